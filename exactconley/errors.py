@@ -1,0 +1,18 @@
+"""The errors that callers are meant to catch."""
+
+
+class InputError(ValueError):
+    """The input cannot be used. The message names the place, the cause and the way out."""
+
+
+class VerificationError(Exception):
+    """A certificate states something that the checker cannot prove. The message says what."""
+
+
+def shown(value: object) -> str:
+    """A user's value as a message quotes it: short, and with control characters escaped."""
+    try:
+        text = repr(value)
+    except (ValueError, RecursionError):  # Python will not print a huge integer or a deep list.
+        return f"<a very large {type(value).__name__}>"
+    return text if len(text) <= 60 else f"{text[:45]}...{text[-12:]}"

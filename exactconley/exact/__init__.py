@@ -1,0 +1,1 @@
+"""What a number means on the way in, and how it is enclosed on the way out."""

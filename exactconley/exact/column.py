@@ -1,0 +1,151 @@
+"""Many exact numbers, compared through floats wherever floats can decide."""
+
+from collections.abc import Iterable, Mapping, Set, Sized
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice
+from typing import Any, Literal, Protocol, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactconley import limits
+from exactconley.errors import InputError, shown
+from exactconley.exact.numbers import Number, nearest_float, rational, text
+
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+Mask: TypeAlias = NDArray[np.bool_]
+
+
+class Cells(Protocol):
+    """Exact values by row, each of them something that `rational` accepts."""
+
+    def __getitem__(self, row: int, /) -> Number: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A sequence of rationals.
+
+    ``floats[i]`` is the float nearest to value i. Rounding is monotone, so ``floats[i] <
+    floats[j]`` proves the same of the values, and only ties need more. Value i is
+    ``cells[rows[i]]``; without ``rows`` it is ``cells[i]``, and without ``cells`` it is the
+    shortest decimal of ``floats[i]``.
+    """
+
+    floats: Floats
+    cells: Cells | None = None
+    rows: Indices | None = None
+
+    @classmethod
+    def of(cls, values: Any, name: str) -> "Column":
+        """Read an array, a pandas column or any iterable of numbers. The input is copied."""
+        if isinstance(values, Column):
+            return values
+        array = _as_array(values, name)
+        if array.dtype.kind in "iu" and np.all(np.abs(array.astype(float)) < 2**53):
+            return cls(array.astype(float))
+        if array.dtype.kind == "f" and array.itemsize <= 8:
+            finite = np.isfinite(array)
+            if not finite.all():
+                first = int(finite.argmin())
+                rational(array[first], f"{name}[{first}]")
+            if array.itemsize == 8:
+                return cls(np.array(array, dtype=float))
+            # A float32's shortest decimal has under 16 digits, so it is its float64's too.
+            with np.printoptions(legacy=False):
+                return cls(array.astype(str).astype(float))
+        exact = [rational(value, f"{name}[{i}]") for i, value in enumerate(array)]
+        return cls(np.array([nearest_float(value) for value in exact], dtype=float), exact)
+
+    def __len__(self) -> int:
+        return len(self.floats)
+
+    def __getitem__(self, i: int) -> Fraction:
+        cell = self.cell(i)
+        return cell if isinstance(cell, Fraction) else rational(cell)
+
+    def cell(self, i: int) -> Number:
+        """Value i as it was given."""
+        if self.cells is None:
+            return float(self.floats[i])
+        return self.cells[range(len(self))[i] if self.rows is None else int(self.rows[i])]
+
+    def take(self, indices: Indices) -> Self:
+        """The values at ``indices``, in that order."""
+        if self.cells is None:
+            return type(self)(self.floats[indices])
+        rows = indices if self.rows is None else self.rows[indices]
+        return type(self)(self.floats[indices], self.cells, rows)
+
+    def texts(self) -> list[str]:
+        """Each value in its one spelling."""
+        # Adding zero turns -0.0 into 0.0.
+        short = [repr(value).removesuffix(".0") for value in (self.floats + 0.0).tolist()]
+        if self.cells is None:
+            return short
+        cells = (self.cell(i) for i in range(len(self)))
+        return [
+            spelling if isinstance(cell, str) and cell == spelling else text(self[i])
+            for i, (cell, spelling) in enumerate(zip(cells, short, strict=True))
+        ]
+
+    def compare(self, i: Indices, other: "Column", j: Indices) -> NDArray[np.int8]:
+        """The exact sign of ``self[i] - other[j]``, for each pair of indices."""
+        a, b = self.floats[i], other.floats[j]
+        sign = (a > b).astype(np.int8) - (a < b)
+        if self.cells is not None or other.cells is not None:
+            for k in np.flatnonzero(sign == 0):
+                left, right = self.cell(i[k]), other.cell(j[k])
+                if type(left) is not type(right) or left != right:
+                    difference = self[i[k]] - other[j[k]]
+                    sign[k] = (difference > 0) - (difference < 0)
+        return sign
+
+    def argsort(self) -> Indices:
+        """The stable order of the exact values."""
+        order = np.argsort(self.floats, kind="stable")
+        if self.cells is not None:
+            ordered = self.floats[order]
+            wrong = self.compare(order[:-1], self, order[1:]) > 0
+            for tie in np.unique(ordered[1:][wrong]):
+                run = slice(np.searchsorted(ordered, tie), np.searchsorted(ordered, tie, "right"))
+                order[run] = sorted(order[run], key=self.__getitem__)
+        return order
+
+    def searchsorted(self, values: "Column", side: Literal["left", "right"]) -> Indices:
+        """`numpy.searchsorted` on the exact values. This column must be sorted."""
+        if self.cells is None and values.cells is None:
+            return np.searchsorted(self.floats, values.floats, side)
+        low = np.searchsorted(self.floats, values.floats, "left")
+        high = np.searchsorted(self.floats, values.floats, "right")
+        while len(tied := np.flatnonzero(low < high)):
+            middle = (low[tied] + high[tied]) // 2
+            before = self.compare(middle, values, tied) < (1 if side == "right" else 0)
+            low[tied[before]] = middle[before] + 1
+            high[tied[~before]] = middle[~before]
+        return low
+
+
+def _as_array(values: Any, name: str) -> NDArray[Any]:
+    if isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable):
+        raise InputError(f"{name}: {shown(values)} is not a sequence of numbers")
+    if (axes := getattr(values, "ndim", 1)) != 1:
+        raise InputError(f"{name}: the array has {axes} axes; give one column")
+    if hasattr(values, "_mask") and np.ma.is_masked(values):
+        raise InputError(f"{name}: some entries are masked; remove those samples")
+    if isinstance(values, Sized) and len(values) > limits.SAMPLES:
+        raise _too_many(name)
+    if hasattr(values, "__array__"):
+        return np.asarray(values)
+    items = list(islice(values, limits.SAMPLES + 1))
+    if len(items) > limits.SAMPLES:
+        raise _too_many(name)
+    # NumPy's own choice of a common type would round a mix of integers and floats.
+    kind = float if set(map(type, items)) <= {float, np.float64} else object
+    return np.fromiter(items, dtype=kind, count=len(items))
+
+
+def _too_many(name: str) -> InputError:
+    return InputError(f"{name}: more than the limit of {limits.SAMPLES:,} values; thin them out")

@@ -1,0 +1,9 @@
+"""The sizes past which input is refused. docs/limits.md explains each."""
+
+NUMBER_LENGTH = 4_000
+EXPONENT = 1_000
+DIGITS = 10_000
+SAMPLES = 20_000_000
+MATRIX_SIZE = 200
+FILE_BYTES = 1_000_000_000
+JSON_NESTING = 32
