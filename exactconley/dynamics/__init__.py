@@ -1,0 +1,1 @@
+"""Samples, blocks, tiles and coverings. There is no probability here."""

@@ -1,0 +1,295 @@
+"""Graphs of intervals that cover one another: their entropy and their closed walks.
+
+An interval covers a run of neighbouring intervals, so a node's arcs are one range, and a product
+with the adjacency matrix A is a difference of prefix sums. No arc is ever listed.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from exactconley.exact.column import Floats, Indices, Mask
+from exactconley.exact.numbers import decimal_context
+from exactconley.progress import track
+
+Walk: TypeAlias = tuple[int, ...]
+
+_DIGITS = 12
+# Up to this many nodes, squaring the matrix finds the Perron vector however slowly the graph mixes.
+_DENSE = 256
+# Products with A, times nodes, that the search for a vector may spend on one component.
+_VECTOR_WORK = 2**25
+# Starting nodes, times nodes, that the search for walks may spend on one component.
+_WALK_WORK = 2**20
+
+
+@dataclass(frozen=True, slots=True)
+class EntropyBound:
+    """``A @ vector >= exp(lower) * vector``, so the spectral radius is at least ``exp(lower)``.
+
+    ``lower`` is positive. ``vector`` has one integer for each node; none is negative, and their
+    sum is positive and at most 2**52.
+    """
+
+    lower: Decimal
+    vector: tuple[int, ...]
+
+
+class CoveringGraph:
+    """Node j covers the nodes i with ``first[j] <= i < stop[j]``.
+
+    Assumes ``0 <= first[j] <= stop[j] <= len(first)``.
+
+    >>> golden_mean = CoveringGraph(first=[1, 0], stop=[2, 2])
+    >>> golden_mean.entropy().lower
+    Decimal('0.481211825059')
+    >>> golden_mean.closed_walks(3)
+    {1: (1,), 2: (0, 1), 3: (0, 1, 1)}
+    """
+
+    def __init__(self, first: ArrayLike, stop: ArrayLike) -> None:
+        self.first: Indices = np.asarray(first, dtype=np.intp)
+        self.stop: Indices = np.asarray(stop, dtype=np.intp)
+
+    def entropy(self) -> EntropyBound | None:
+        """A proved, positive lower bound on the log of the spectral radius, or None.
+
+        It has about 12 correct digits, unless a component of over 256 nodes mixes very slowly.
+        """
+        best, witness = 1.0, None
+        for part in track(self._components, "entropy"):
+            if part.degree > best:  # The largest row sum bounds the spectral radius.
+                ratio, vector = part.collatz_wielandt()
+                if ratio > best:
+                    best, witness = ratio, (part.nodes, vector)
+        # `best` is one rounding from a quotient of integers, which moves its log by under 2e-16,
+        # and `ln` is right to 1e-22. The rest of 1e-15 is slack for a checker.
+        log = decimal_context(25).ln(Decimal.from_float(best))
+        lower = decimal_context(_DIGITS).subtract(log, Decimal("1e-15"))
+        if witness is None or lower <= 0:
+            return None
+        whole = np.zeros(len(self.first), dtype=np.int64)
+        whole[witness[0]] = witness[1]
+        return EntropyBound(lower, tuple((whole // np.gcd.reduce(whole)).tolist()))
+
+    def closed_walks(self, longest: int) -> dict[int, Walk]:
+        """One primitive closed walk, by length, for the lengths up to ``longest`` that have one.
+
+        Each node of a walk covers the next, the last covers the first, and the walk is no
+        repetition of a shorter one. A length can be missed only in a component of over 1,024 nodes.
+        """
+        found: dict[int, Walk] = {}
+        for part in track(self._components, "closed walks"):
+            last = longest if part.degree > 1 else min(longest, len(part.nodes))
+            wanted = set(range(part.period, last + 1, part.period)) - set(found)
+            for walk in part.primitive_walks(wanted):
+                found[len(walk)] = tuple(part.nodes[list(walk)].tolist())
+        return dict(sorted(found.items()))
+
+    @cached_property
+    def _components(self) -> list["_Component"]:
+        """The strong components that hold a cycle, one of each shape."""
+        groups, depths = _strong_components(self.first.tolist(), self.stop.tolist())
+        depth = np.array(depths, dtype=np.intp)
+        shapes: dict[bytes, _Component] = {}
+        for group in groups:
+            nodes = np.array(sorted(group), dtype=np.intp)
+            # Within a sorted subset of the nodes, a range is still a range.
+            first, stop = (
+                nodes.searchsorted(self.first[nodes]),
+                nodes.searchsorted(self.stop[nodes]),
+            )
+            if (shape := first.tobytes() + stop.tobytes()) not in shapes:
+                shapes[shape] = _Component(nodes, first, stop, depth[nodes])
+        return list(shapes.values())
+
+
+@dataclass(frozen=True, eq=False)
+class _Component:
+    """A strongly connected graph. ``depth`` is each node's depth in a tree of its arcs."""
+
+    nodes: Indices
+    first: Indices
+    stop: Indices
+    depth: Indices
+
+    @cached_property
+    def degree(self) -> int:
+        return int((self.stop - self.first).max())
+
+    @cached_property
+    def period(self) -> int:
+        """The gcd of the cycles' lengths, which is that of ``depth[j] + 1 - depth[i]`` on arcs."""
+        size = len(self.nodes) + 1
+        opened = np.bincount(self.first + 1, minlength=size) - np.bincount(
+            self.stop, minlength=size
+        )
+        in_one_range = opened.cumsum()[1:-1] > 0
+        steps = (self.depth[1:] - self.depth[:-1])[in_one_range]
+        return int(np.gcd.reduce(np.concatenate([self.depth + 1 - self.depth[self.first], steps])))
+
+    def times(self, vector: Floats | Mask) -> Floats:
+        """``A @ vector``. It is exact for integers whose sum is below 2**53."""
+        sums = np.zeros(len(vector) + 1)
+        vector.cumsum(out=sums[1:])
+        return sums[self.stop] - sums[self.first]
+
+    def collatz_wielandt(self) -> tuple[float, Floats]:
+        """A vector v of integers, and the float nearest to the least ``(A v)[j] / v[j]``."""
+        guess = self._by_squaring() if len(self.nodes) <= _DENSE else self._by_iterating()
+        guess = np.floor(guess / guess.max() * 2.0 ** (52 - len(guess).bit_length()))
+        radius = self.times(guess).sum() / guess.sum()
+        # Small entries are the least accurate. Cut those that fall short of a target ratio; the
+        # others can spare the loss once the target is far enough below the radius.
+        for shortfall in (1e-14, *(10.0**-k for k in range(13, 0, -1)), 0.3, 0.6, 0.9):
+            vector, target = guess, radius ** (1 - shortfall)
+            for _ in range(min(len(guess) + 1, 32)):
+                image = self.times(vector)
+                allowed = np.floor(image / target)
+                if (vector <= allowed).all() and (held := vector > 0).any():
+                    return float((image[held] / vector[held]).min()), vector
+                vector = np.minimum(vector, allowed)
+        return 1.0, guess
+
+    def _by_squaring(self) -> Floats:
+        """The Perron vector. Adding the identity stops a periodic graph from oscillating."""
+        every = np.arange(len(self.nodes))
+        power = np.eye(len(every)) + ((self.first[:, None] <= every) & (every < self.stop[:, None]))
+        vector: Floats = np.ones(len(every))
+        for _ in range(48):
+            power = power @ power
+            power /= power.sum()
+            power[power < 1e-150] = 0  # Subnormal products are very slow.
+            vector, previous = power.sum(axis=1), vector
+            if np.abs(vector - previous).max() < 1e-13:
+                break
+        return vector
+
+    def _by_iterating(self) -> Floats:
+        """The Perron vector: first its direction within each cyclic class, then their weights."""
+        phase = self.depth % self.period
+        vector: Floats = 1 / np.bincount(phase)[phase]
+        for _ in range(min(max(_VECTOR_WORK // len(phase), 200), 8 * len(phase))):
+            image = self.times(vector)
+            growth = np.bincount(phase, image)
+            change = image / growth[phase] - vector
+            vector += 0.75 * change  # A part step damps a graph that is nearly periodic.
+            if np.abs(change).max() < 1e-15 * self.period:
+                break
+        # Class c covers class c + 1, so radius * weight[c] = growth[c] * weight[c + 1].
+        excess = np.log(growth) - np.log(growth).mean()
+        log_weight = excess - excess.cumsum()
+        return np.asarray(vector * np.exp(log_weight - log_weight.max())[phase])
+
+    def primitive_walks(self, lengths: set[int]) -> Iterator[Walk]:
+        """One primitive closed walk of each of these lengths, where one is found."""
+        missing, size = set(lengths), len(self.nodes)
+        for start in self._starts(missing):
+            if not missing:
+                return
+            # reaches[m] marks the nodes with a walk of m steps to the start.
+            reaches = [np.arange(size) == start]
+            for _ in range(max(missing)):
+                reaches.append(self.times(reaches[-1]) > 0)
+            for length in [k for k in missing if reaches[k][start]]:
+                if walk := self._primitive_walk(start, reaches[:length]):
+                    missing.remove(length)
+                    yield walk
+
+    def _starts(self, missing: set[int]) -> Iterator[int]:
+        """Every node or, in a large graph, a few for each length that is still missing."""
+        size = len(self.nodes)
+        if size * size <= _WALK_WORK:
+            yield from range(size)
+            return
+        # The walks of k steps from node j end within low[j] <= i < high[j].
+        low, high, every = self.first, self.stop, np.arange(size)
+        for length in range(1, max(missing, default=0) + 1):
+            likely = np.flatnonzero((low <= every) & (every < high))
+            likely = likely[np.argsort((low - high)[likely], kind="stable")]
+            for start in likely[: math.ceil(_WALK_WORK / size / 4)].tolist():
+                if length in missing:
+                    yield start
+            low, high = self._least_covered(low), -self._least_covered(-high)
+
+    def _least_covered(self, values: Indices) -> Indices:
+        """For each node, the least value on its range, from windows that double in width."""
+        least, width = np.empty_like(values), 1
+        while len(wide := np.flatnonzero(self.stop - self.first >= width)):
+            least[wide] = np.minimum(values[self.first[wide]], values[self.stop[wide] - width])
+            values, width = np.minimum(values[:-width], values[width:]), 2 * width
+        return least
+
+    def _primitive_walk(self, start: int, reaches: list[Mask]) -> Walk | None:
+        """The first primitive closed walk from ``start``, in lexicographic order.
+
+        Few come before it: between two repetitions u...uu and w...ww of one period lies u...uw.
+        """
+        length = len(reaches)
+        walk: list[int] = []
+        choices = [iter([start])]
+        while choices:
+            node = next(choices[-1], None)
+            del walk[len(choices) - 1 :]
+            if node is None:
+                choices.pop()
+                continue
+            walk.append(node)
+            if len(walk) < length:
+                first = int(self.first[node])
+                onward = reaches[length - len(walk)][first : self.stop[node]].nonzero()[0]
+                choices.append(map(int, onward + first))
+            elif all(walk != walk[d:] + walk[:d] for d in range(1, length) if length % d == 0):
+                return tuple(walk)
+        return None
+
+
+def _strong_components(first: list[int], stop: list[int]) -> tuple[list[list[int]], list[int]]:
+    """The strong components that hold a cycle, and each node's depth in the search.
+
+    This is Gabow's path-based algorithm, with two structures that stand in for a list of arcs.
+    """
+    size = len(first)
+    unseen = list(range(size + 1))  # Following these links leads to the next node not yet seen.
+    earliest = [size] * (2 * size)  # A segment tree of the nodes' places on the stack.
+    depth = [0] * size
+    stack: list[int] = []
+    roots: list[int] = []
+    path: list[tuple[int, int]] = []
+    groups: list[list[int]] = []
+    while True:
+        node, end = (first[path[-1][0]], stop[path[-1][0]]) if path else (0, size)
+        while unseen[node] != node:
+            unseen[node] = node = unseen[unseen[node]]
+        if node < end:
+            unseen[node], depth[node] = node + 1, len(path)
+            place, cell = len(stack), node + size
+            while cell and earliest[cell] == size:
+                earliest[cell], cell = place, cell // 2
+            path.append((node, place))
+            roots.append(place)
+            stack.append(node)
+            continue
+        if not path:
+            return groups, depth
+        node, place = path.pop()
+        reached, low, high = size, first[node] + size, stop[node] + size
+        while low < high:
+            reached = min(reached, earliest[low], earliest[high - 1])
+            low, high = (low + 1) // 2, high // 2
+        while roots[-1] > reached:
+            roots.pop()
+        if roots[-1] == place:
+            roots.pop()
+            if reached < size:
+                groups.append(stack[place:])
+            while len(stack) > place:
+                cell = stack.pop() + size
+                while cell and earliest[cell] == len(stack):
+                    earliest[cell], cell = size, cell // 2
