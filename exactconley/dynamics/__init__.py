@@ -1,1 +1,1 @@
-"""Samples, blocks, tiles and coverings. There is no probability here."""
+"""Exact combinatorics: samples, F_mu, blocks, lattices, tiles and indices. No probability."""

@@ -5,10 +5,17 @@ from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Decimal
 from fractions import Fraction
 from typing import Self
 
-from flint import arb, fmpq
+from flint import arb
 
 from exactconley import limits
-from exactconley.exact.numbers import Number, decimal_context, decimal_text, rational, whole
+from exactconley.exact.numbers import (
+    Number,
+    as_fmpq,
+    decimal_context,
+    decimal_text,
+    rational,
+    whole,
+)
 from exactconley.precision import working_precision
 
 # Two digits more than asked, so that rounding both ends uses a fifth of the width allowed.
@@ -93,7 +100,7 @@ def bits_for(digits: int) -> int:
 
 def ball(value: Fraction) -> arb:
     """A ball around a rational, at the working precision."""
-    return arb(fmpq(value.numerator, value.denominator))
+    return arb(as_fmpq(value))
 
 
 def _above(point: arb, digits: int) -> Decimal:

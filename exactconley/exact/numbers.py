@@ -105,6 +105,11 @@ def whole(value: object, name: str, least: int, most: int | None = None) -> int:
     raise InputError(f"{name}: {shown(value)} must be a whole number {allowed}")
 
 
+def as_fmpq(value: Fraction) -> fmpq:
+    """The same rational in FLINT, where arithmetic is several times quicker."""
+    return fmpq(value.numerator, value.denominator)
+
+
 def nearest_float(value: Fraction) -> float:
     """The correctly rounded float, infinite past the largest. This map is monotone."""
     try:

@@ -1,0 +1,157 @@
+"""The samples, and the combinatorial map F_mu of their piecewise-linear interpolant mu.
+
+Vertices are numbered 0 to N. Edge n, for n from 1 to N, is [x_{n-1}, x_n]. A *run* (i, j) is
+the interval [x_i, x_j], that is, the edges i + 1 to j.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, NamedTuple, Self, TypeAlias
+
+import numpy as np
+
+from exactconley.errors import InputError
+from exactconley.exact.column import Column, Floats, Indices
+from exactconley.exact.numbers import Number, nearest_float, rational, text, whole
+
+Run: TypeAlias = tuple[int, int]
+
+CHUNK = 128
+
+
+class Chunks(NamedTuple):
+    """For each stretch of CHUNK edges: the least and greatest y, and the longest edge."""
+
+    low: Floats
+    high: Floats
+    longest: Floats
+
+    @classmethod
+    def of(cls, x: Floats, y: Floats) -> Self:
+        starts = np.arange(0, len(x) - 1, CHUNK)
+        last = y[np.minimum(starts + CHUNK, len(x) - 1)]
+        longest = np.empty(len(starts))
+        step = 256 * CHUNK  # Differences that stay in the cache cost half as much.
+        with np.errstate(all="ignore"):
+            for i in range(0, len(x) - 1, step):
+                lengths = np.diff(x[i : i + step + 1])
+                part = np.maximum.reduceat(lengths, np.arange(0, len(lengths), CHUNK))
+                longest[i // CHUNK : (i + step) // CHUNK] = part
+        low = np.minimum(np.minimum.reduceat(y, starts), last)
+        return cls(low, np.maximum(np.maximum.reduceat(y, starts), last), longest)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Samples:
+    """Exact samples (x_n, y_n), with x strictly increasing.
+
+    >>> samples = Samples.of([1, 0, 0.5], ["1/2", 0.25, 0.4])
+    >>> samples.edges, samples.x[1], samples.f_mu(1), samples.f_mu(2)
+    (2, Fraction(1, 2), range(1, 2), range(1, 3))
+    """
+
+    x: Column
+    y: Column
+
+    @classmethod
+    def of(cls, x: Any, y: Any, place: Callable[[int], str] = "sample {}".format) -> Self:
+        """Sort by x and drop repeated rows. ``place`` names a row in a message."""
+        xs, ys = Column.of(x, "x"), Column.of(y, "y")
+        if len(xs) != len(ys):
+            raise InputError(f"x has {len(xs)} values and y has {len(ys)}; give one y for each x")
+        if not np.all(xs.floats[:-1] < xs.floats[1:]):
+            order = xs.argsort()
+            repeats = np.flatnonzero(xs.compare(order[:-1], xs, order[1:]) == 0)
+            for k in repeats[ys.compare(order[repeats], ys, order[repeats + 1]) != 0]:
+                first, second = int(order[k]), int(order[k + 1])
+                raise InputError(
+                    f"{place(second)}: x = {text(xs[second])} has y = {text(ys[second])}, but "
+                    f"{place(first)} gives it y = {text(ys[first])}; a map has one y for each x, "
+                    "so keep one, or use `forced` with a bound on the measurement error"
+                )
+            order = np.delete(order, repeats + 1)
+            xs, ys = xs.take(order), ys.take(order)
+        if len(xs) < 2:
+            raise InputError(f"at least two samples with different x are needed, not {len(xs)}")
+        return cls(xs, ys)
+
+    @property
+    def edges(self) -> int:
+        """N, the number of edges."""
+        return len(self.x) - 1
+
+    @cached_property
+    def chunks(self) -> Chunks:
+        """Coarse extrema of the floats, which settle most questions about long runs."""
+        return Chunks.of(self.x.floats, self.y.floats)
+
+    @cached_property
+    def images(self) -> tuple[Indices, Indices]:
+        """F_mu as two arrays: edge n meets the run ``(low[n - 1], high[n - 1])``.
+
+        These are the nearest vertices strictly below and above the edge's image. They are -1
+        and N + 1 where the image is not inside (x_0, x_N).
+        """
+        below, above = self.x.searchsorted(self.y, "left") - 1, self.x.searchsorted(self.y, "right")
+        return np.minimum(below[:-1], below[1:]), np.maximum(above[:-1], above[1:])
+
+    def below(self, vertices: Indices) -> Indices:
+        """For each of these samples, the last vertex strictly below its y."""
+        return self.x.searchsorted(self.y.take(vertices), "left") - 1
+
+    def f_mu(self, edge: int) -> range:
+        """The edges that meet mu(edge). Edges 0 and N + 1 stand for all beyond x_0 and x_N."""
+        n = whole(edge, "edge", 1, self.edges)
+        low, high = self.image((n - 1, n))
+        return range(low + 1, high + 1)
+
+    def image(self, run: Run) -> Run:
+        """F_mu of a run: the nearest vertices strictly below and above mu(run)."""
+        i, j = run
+        x, y = self.x.floats, self.y.floats
+        first, stop = -(-i // CHUNK), j // CHUNK
+        if stop - first < 8:
+            least, most = y[i : j + 1].min(), y[i : j + 1].max()
+        else:
+            rim = np.concatenate([y[i : first * CHUNK + 1], y[stop * CHUNK : j + 1]])
+            least = min(rim.min(), self.chunks.low[first:stop].min())
+            most = max(rim.max(), self.chunks.high[first:stop].max())
+        low, high = int(x.searchsorted(least, "left")) - 1, int(x.searchsorted(most, "right"))
+        if self.x.cells is not None or self.y.cells is not None:
+            # Equal floats may stand for different values.
+            if low < self.edges and x[low + 1] == least:
+                tied = self.y.take(i + np.flatnonzero(y[i : j + 1] == least))
+                low = int(self.x.searchsorted(tied, "left").min()) - 1
+            if high > 0 and x[high - 1] == most:
+                tied = self.y.take(i + np.flatnonzero(y[i : j + 1] == most))
+                high = int(self.x.searchsorted(tied, "right").max())
+        return low, high
+
+    def vertex(self, value: Number, name: str) -> int:
+        """The sample that a block's end means: itself, or the only one within four ulps."""
+        exact = rational(value, name)
+        right = int(self.x.searchsorted(Column.of([exact], name), "left")[0])
+        if right <= self.edges and self.x[right] == exact:
+            return right
+        around = range(max(0, right - 2), min(self.edges, right + 1) + 1)
+        # An end near zero inherits the rounding of its neighbours, as in linspace(-1, 1, 21).
+        size = max(abs(exact), *(abs(self.x[k]) for k in around)) if exact == 0 else abs(exact)
+        ulp = np.spacing(min(nearest_float(size), 1e308))
+        close = [k for k in around if abs(self.x[k] - exact) <= 4 * Fraction(ulp)]
+        if len(close) == 1:
+            return close[0]
+        nearest = " and ".join(text(self.x[k]) for k in around if right - 1 <= k <= right)
+        raise InputError(f"{name}: {text(exact)} is not a sample's x; the nearest: {nearest}")
+
+    def interval(self, run: Run) -> tuple[Fraction, Fraction]:
+        """A run's two ends."""
+        return self.x[run[0]], self.x[run[1]]
+
+    def describe(self, run: Run) -> str:
+        """A run as text, such as ``[0.2, 0.4]``."""
+        return "[{}, {}]".format(*map(text, self.interval(run)))
+
+    def __repr__(self) -> str:
+        return f"<{self.edges + 1} samples on {self.describe((0, self.edges))}>"
