@@ -2,5 +2,6 @@
 
 from exactconley.errors import InputError, VerificationError
 from exactconley.exact.enclosure import Enclosure
+from exactconley.files.samples import read_pairs
 
-__all__ = ["Enclosure", "InputError", "VerificationError"]
+__all__ = ["Enclosure", "InputError", "VerificationError", "read_pairs"]
