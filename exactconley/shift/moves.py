@@ -1,0 +1,74 @@
+"""Random matrices that are shift equivalent to a given one, for tests."""
+
+import random
+from typing import Any
+
+from flint import fmpz_mat, fmpz_mod_ctx, fmpz_mod_mat
+
+from exactconley import limits
+from exactconley.exact.numbers import whole
+from exactconley.shift.fields import null_vectors
+from exactconley.shift.inputs import integer_matrix
+from exactconley.shift.lattices import identity, int_rows, kernel, prime_factors, restriction, stack
+
+
+def random_equivalent(a: Any, rng: random.Random, steps: int) -> list[list[int]]:
+    """A matrix that ``steps`` random moves join to ``a``, so shift equivalent to it over Z.
+
+    A move is a unimodular change of basis, a step to a sublattice of prime index, or a step
+    from RS to SR that changes the size. The result has the size of ``a``, or one more.
+    """
+    rows = integer_matrix(a, "a")
+    size = len(rows)
+    b = stack(rows, size)
+    lowest = next(c for c in b.charpoly().coeffs() if c)
+    primes = prime_factors(int(lowest))[0]
+    for _ in range(whole(steps, "steps", 0)):
+        move = rng.randrange(4)
+        if move == 0 and size < limits.MATRIX_SIZE:
+            b = _split(b, rng) if b.nrows() == size else _merge(b)
+        elif move == 1 or not primes:
+            b = _shear(b, rng)
+        else:
+            b = index_p_move(b, rng.choice(primes), rng)
+    return int_rows(b)
+
+
+def index_p_move(a: fmpz_mat, p: int, rng: random.Random) -> fmpz_mat:
+    """A on a random sublattice of index p that holds A Z^n. Assumes that p divides det A."""
+    size = a.nrows()
+    normals = null_vectors(fmpz_mod_mat(a.transpose(), fmpz_mod_ctx(p)))
+    weights = [rng.randrange(p) for _ in normals]
+    weights[rng.randrange(len(weights))] = 1
+    normal = [
+        sum(w * int(v[j]) for w, v in zip(weights, normals, strict=True)) % p for j in range(size)
+    ]
+    pivot = next(j for j in range(size) if normal[j])
+    basis = identity(size)
+    for j in range(size):
+        basis[j, pivot] = p if j == pivot else -normal[j] * pow(normal[pivot], -1, p) % p
+    return restriction(a, basis.lll())
+
+
+def _shear(a: fmpz_mat, rng: random.Random) -> fmpz_mat:
+    if a.nrows() < 2:
+        return a
+    basis = identity(a.nrows())
+    i, j = rng.sample(range(a.nrows()), 2)
+    basis[i, j] = rng.choice((-1, 1))
+    return restriction(a, basis)
+
+
+def _split(a: fmpz_mat, rng: random.Random) -> fmpz_mat:
+    """SR, one size larger, where R = (I | u) and S = (A - u v; v) have RS = A."""
+    size = a.nrows()
+    u = fmpz_mat(size, 1, [rng.randint(-1, 1) for _ in range(size)])
+    v = fmpz_mat(1, size, [rng.randint(-1, 1) for _ in range(size)])
+    r = stack([*identity(size).tolist(), u.entries()], size).transpose()
+    return stack([*(a - u * v).tolist(), v.entries()], size) * r
+
+
+def _merge(a: fmpz_mat) -> fmpz_mat:
+    """A singular matrix on a hyperplane that holds its image: SR, one size smaller."""
+    normal = kernel(a.transpose()).tolist()[0]
+    return restriction(a, kernel(fmpz_mat([normal])))
