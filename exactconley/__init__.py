@@ -1,8 +1,36 @@
 """Morse tilings and Conley indices from samples of a map, with a certified probability."""
 
+from exactconley.bridge.band import BandProbability, band_probability
+from exactconley.certificate import Certificate
+from exactconley.certifying import certify
+from exactconley.dynamics.blocks import Block
+from exactconley.dynamics.finest import finest_lattice, largest_block
+from exactconley.dynamics.index import ConleyIndex, HomologyMap
+from exactconley.dynamics.lattice import Lattice, Tile, conley_index
+from exactconley.dynamics.samples import Samples
 from exactconley.errors import InputError, VerificationError
 from exactconley.exact.enclosure import Enclosure
-from exactconley.shift import ShiftEquivalence, shift_equivalence
 from exactconley.files.samples import read_pairs
+from exactconley.shift import ShiftEquivalence, shift_equivalence
 
-__all__ = ["Enclosure", "InputError", "VerificationError", "read_pairs"]
+__all__ = [
+    "BandProbability",
+    "Block",
+    "Certificate",
+    "ConleyIndex",
+    "Enclosure",
+    "HomologyMap",
+    "InputError",
+    "Lattice",
+    "Samples",
+    "ShiftEquivalence",
+    "Tile",
+    "VerificationError",
+    "band_probability",
+    "certify",
+    "conley_index",
+    "finest_lattice",
+    "largest_block",
+    "read_pairs",
+    "shift_equivalence",
+]

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Set, Sized
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, starmap
 from typing import Any, Literal, Protocol, Self, TypeAlias
 
 import numpy as np
+from flint import fmpq
 from numpy.typing import NDArray
 
 from exactconley import limits
@@ -71,6 +73,16 @@ class Column:
         if self.cells is None:
             return float(self.floats[i])
         return self.cells[range(len(self))[i] if self.rows is None else int(self.rows[i])]
+
+    def exact(self, indices: Indices) -> NDArray[np.object_]:
+        """The values at an array of indices, as FLINT rationals. Each is converted once."""
+        distinct, where = np.unique(indices, return_inverse=True)
+        if self.cells is None:
+            decimals = map(Decimal, map(repr, self.floats[distinct].tolist()))
+            values = starmap(fmpq, map(Decimal.as_integer_ratio, decimals))
+        else:
+            values = starmap(fmpq, (self[i].as_integer_ratio() for i in distinct.tolist()))
+        return np.fromiter(values, object, len(distinct))[where.reshape(indices.shape)]
 
     def take(self, indices: Indices) -> Self:
         """The values at ``indices``, in that order."""

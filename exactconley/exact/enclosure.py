@@ -76,6 +76,10 @@ class Enclosure:
             decimal_context(digits, ROUND_CEILING).plus(self.upper),
         )
 
+    def ball(self) -> arb:
+        """A ball that holds the enclosure, at the working precision."""
+        return arb(decimal_text(self.lower)).union(arb(decimal_text(self.upper)))
+
     def to_dict(self) -> dict[str, str]:
         """The JSON form."""
         return {"lower": decimal_text(self.lower), "upper": decimal_text(self.upper)}

@@ -1,0 +1,1 @@
+"""The chance that Brownian bridges stay in their bands."""

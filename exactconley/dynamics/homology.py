@@ -1,0 +1,87 @@
+"""The maps that mu induces on the integer homology of each pair (K, K').
+
+K is a tile's gamma and K' is K without the tile. docs/mathematics.md derives the rules.
+"""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+
+from exactconley.dynamics.index import ConleyIndex, HomologyMap
+from exactconley.dynamics.runs import RunTable
+from exactconley.dynamics.samples import Samples
+from exactconley.exact.column import Indices
+
+
+def homology_maps(
+    samples: Samples, start: Indices, stop: Indices, tile: Indices, gammas: RunTable
+) -> dict[int, ConleyIndex]:
+    """The index of each tile that has a generator, from the tiles' intervals."""
+    row = gammas.find(tile, start)
+    low, high = gammas.ends(row)
+
+    # H_0: the intervals of K that miss K'.
+    isolated = np.flatnonzero((low == start) & (high == stop))
+    target = gammas.find(tile[isolated], samples.below(start[isolated]))
+    intervals: dict[int, dict[int, int]] = defaultdict(dict)
+    for t, source, image in np.stack([tile[isolated], row[isolated], target], 1).tolist():
+        intervals[t][source] = image
+
+    # H_1: the gaps, which have K' at both ends. Sorted by tile, then left to right.
+    gap = np.flatnonzero((low < start) & (stop < high))
+    gap = gap[np.argsort(tile[gap], kind="stable")]
+    offset = tile[gap] * gammas.stride
+    left, right = samples.below(start[gap]), samples.below(stop[gap])
+    passed = [np.searchsorted(offset + start[gap], offset + end, "right") for end in (left, right)]
+    facts = [tile[gap], np.arange(len(gap)), *passed, row[gap], gammas.find(tile[gap], left)]
+    gaps: dict[int, list[list[int]]] = defaultdict(list)
+    for t, *fact in np.stack(facts, 1).tolist():
+        gaps[t].append(fact)
+
+    return {
+        t: ConleyIndex(_on_h0(intervals.get(t, {})), _on_h1(gaps.get(t, [])))
+        for t in sorted(intervals.keys() | gaps.keys())
+    }
+
+
+def _on_h0(image: dict[int, int]) -> HomologyMap:
+    generator = {row: k for k, row in enumerate(image)}
+    rows = (generator.get(target) for target in image.values())
+    columns = tuple((0, 0, 0) if k is None else (1, k, k + 1) for k in rows)
+    return HomologyMap(columns, tuple(sorted(Counter(map(len, cycles(image))).items())))
+
+
+def _on_h1(gaps: list[list[int]]) -> HomologyMap:
+    columns = []
+    outer: dict[int, int] = {}
+    inner: dict[int, int] = {}
+    for k, left, right, row, target in gaps:
+        # `left` and `right` count the gaps before the images of gap k's two ends.
+        first, stop = sorted((left - gaps[0][0], right - gaps[0][0]))
+        columns.append((1 if left < right else -1, first, stop) if first < stop else (0, 0, 0))
+        # An interval of K' is named by its interval of K plus the number of gaps before it.
+        outer[row] = target
+        inner[row + k], inner[row + k + 1] = target + left, target + right
+    # The exact sequence of the pair: the cycles of K' count for H_1, those of K against it.
+    periods = Counter(map(len, cycles(inner)))
+    periods.subtract(map(len, cycles(outer)))
+    return HomologyMap(tuple(columns), tuple(sorted(item for item in periods.items() if item[1])))
+
+
+def cycles(image: dict[int, int]) -> list[list[int]]:
+    """The cycles of a partial function, each in the order in which it is run through.
+
+    >>> cycles({0: 1, 1: 2, 2: 1, 3: 7})
+    [[1, 2]]
+    """
+    found = []
+    seen: set[int] = set()
+    for node in image:
+        path = []
+        while node in image and node not in seen:
+            seen.add(node)
+            path.append(node)
+            node = image[node]
+        if node in path:
+            found.append(path[path.index(node) :])
+    return found
