@@ -1,0 +1,61 @@
+"""The weights of a box, by branch and bound."""
+
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from exactconley.exact.column import Floats
+from exactconley.gibbs.cells import ESCAPED, Cells, Model, all_escape, weigh
+from exactconley.gibbs.finite import Follower
+from exactconley.gibbs.priors import Box, Span
+from exactconley.gibbs.shapes import can_halve, halves, rectangles
+from exactconley.progress import track
+
+
+def weigh_box(model: Model, prior: Box, width: float, effort: int) -> Cells:
+    """Halve the least certain cells until Z is known to a factor of 1 + ``width``."""
+    whole = np.array([[float(isinstance(axis, Span))] for axis in prior.axes])
+    cells = weigh(model, prior.axes, rectangles(0 * whole, whole), len(model.observations))
+    for _ in track(count(), "rounds of bisection"):
+        top = cells.log_weights[1].max()
+        if top < -ESCAPED:
+            raise all_escape()
+        # Floats only choose the cells here.
+        lower, upper = np.nan_to_num(np.exp(cells.log_weights - top), nan=1.0)
+        gaps = upper - lower
+        excess = gaps.sum() - width * lower.sum()
+        if excess <= 0:
+            return cells
+        gaps[~can_halve(cells.shapes, cells.cuts[0])] = -1
+        chosen = np.flatnonzero(gaps >= gaps.clip(0).mean() * 0.999)
+        chosen = chosen[np.argsort(-gaps[chosen])]
+        # Halving a cell takes off about a third of its gap.
+        needed = np.searchsorted(np.cumsum(gaps[chosen]), 4 * excess + 0.02 * gaps.sum()) + 1
+        chosen = chosen[: min(needed, max(0, effort) // cost(model))]
+        if not len(chosen):
+            break
+        effort -= max(len(chosen), 1000) * cost(model)  # A small round costs as much as this.
+        kept = np.ones(len(cells), dtype=bool)
+        kept[chosen] = False
+        parents = cells[chosen]
+        cells = Cells.joined([cells[kept], halved(model, prior, parents.shapes, *parents.cuts)])
+    # No effort helps where the model is undefined. One orbit in the worst cell shows that.
+    worst = cells.shapes[:, np.argmax(cells.log_weights[1])]
+    u = worst[:2].mean()
+    theta, start = (
+        prior.axes[0].value(u),
+        prior.axes[1].value(worst[2::2].mean() + worst[3::2].mean() * u),
+    )
+    Follower(model).fit(theta, start, ESCAPED)
+    return cells
+
+
+def cost(model: Model) -> int:
+    """The effort of halving one cell: a unit for each step, and 20 for each half's upkeep."""
+    return 2 * (len(model.observations) + 20)
+
+
+def halved(model: Model, prior: Box, shapes: Floats, axis: Any, tilt: Any) -> Cells:
+    """Both parts of each shape, weighed."""
+    return weigh(model, prior.axes, halves(shapes, axis, tilt), len(model.observations))

@@ -1,0 +1,109 @@
+"""From a map, data, a prior and a loss to a posterior."""
+
+import math
+import warnings
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from exactconley import limits
+from exactconley.errors import InputError, shown
+from exactconley.exact.column import Column
+from exactconley.exact.numbers import Number, positive, whole
+from exactconley.gibbs.cells import Cells, Model
+from exactconley.gibbs.continuous import weigh_box
+from exactconley.gibbs.finite import weigh_points
+from exactconley.gibbs.formula import Formula, Function
+from exactconley.gibbs.interval import Interval, quiet
+from exactconley.gibbs.models import PowerLoss
+from exactconley.gibbs.priors import Box, Finite
+from exactconley.gibbs.result import GibbsWarning, Posterior
+
+EFFORT = 100_000_000
+
+
+@quiet
+def posterior(
+    step: Function,
+    observations: Any,
+    *,
+    prior: Finite | Box,
+    loss: Function,
+    psi: Number = 1,
+    width: Number = "0.001",
+    effort: int = EFFORT,
+) -> Posterior:
+    """The posterior exp(-psi * sum of loss(x_k, y_k)) prior(theta, x_0) / Z_n.
+
+    Here x_(k+1) = step(theta, x_k), and the first observation sees x_0. A box is halved until
+    masses are ``width`` wide, or about ``effort`` steps have been taken.
+
+    >>> from exactconley import gibbs
+    >>> prior = gibbs.grid([3, 3.5], [0.5])
+    >>> result = posterior(gibbs.logistic, [0.5, 0.8], prior=prior, loss=gibbs.squared_loss)
+    >>> print(result.mass(theta=(3, 3)).rounded(6))
+    [0.500781, 0.500782]
+    """
+    if not isinstance(prior, Finite | Box):
+        raise InputError(f"prior: {shown(prior)} must come from gibbs.grid, box or packing")
+    data = Column.of(observations, "observations")
+    if not 0 < len(data) <= limits.GIBBS_OBSERVATIONS:
+        raise InputError(
+            f"observations: there are {len(data):,}; give from 1 to the limit of "
+            f"{limits.GIBBS_OBSERVATIONS:,}"
+        )
+    temperature, target = positive(psi, "psi"), positive(width, "width")
+    if not Fraction(1, 10**12) <= target <= 1:
+        raise InputError(f"width: {shown(width)} must be from 1e-12 to 1")
+    effort = whole(effort, "effort", 1, 10**12)
+    model = Model(Formula.of(step, "step"), Formula.of(loss, "loss", temperature), data)
+    notes = []
+    if isinstance(prior, Box):
+        cells, shift = weigh_box(model, prior, 0.95 * float(target), effort), Fraction(0)
+        advice = "the effort ran out; raise effort, narrow the box or use fewer observations"
+    else:
+        cells, shift = weigh_points(model, prior)
+        advice = "a comparison in the step or the loss could not be decided on some orbit"
+        if _fits_badly(model, prior, cells, shift, loss, temperature):
+            notes.append(
+                "even the best point of the prior fits the data badly; on a long chaotic orbit, "
+                "a finite prior's posterior does not approximate a continuous one's"
+            )
+    result = Posterior(prior, target, model, cells, shift, effort, _reach(loss, temperature))
+    if not result.reached:
+        notes.append(f"the enclosures hold, but may be wider than {float(target):g}: {advice}")
+    for note in notes:
+        warnings.warn(note, GibbsWarning, stacklevel=3)
+    return replace(result, notes=tuple(notes))
+
+
+def _reach(loss: Function, psi: Fraction) -> float:
+    """A bound above d exp(-k d**p) for d >= 0: it is k**(-1/p) v exp(-v**p) < k**(-1/p)."""
+    if type(loss) is not PowerLoss:
+        return math.inf
+    inverse = Interval.constant(1 / (psi * loss.scale)).hi
+    return math.nextafter(math.sqrt(inverse), math.inf) if loss.power == 2 else float(inverse)
+
+
+def _fits_badly(
+    model: Model, prior: Finite, cells: Cells, shift: Fraction, loss: Function, psi: Fraction
+) -> bool:
+    """A rule of thumb, in floats. It decides a warning, and no number."""
+    n, weights = len(model.observations), prior.weights
+    log_prior = [math.log(w.numerator) - math.log(w.denominator) for w in weights or ()]
+    losses = float(shift) - cells.log_weights[0] + (log_prior or -math.log(len(prior)))
+    best = int(np.argmin(losses))
+    if not np.isfinite(losses[best]):
+        return False
+    if isinstance(loss, PowerLoss) and loss.gaussian:
+        # Twice the true orbit's loss is chi-squared, and passes this with chance under exp(-12)
+        # (Laurent and Massart's bound).
+        return bool(losses[best] / Interval.constant(psi).hi > n / 2 + math.sqrt(12 * n) + 12)
+    # With no noise level to go by, compare with predicting each observation from the one before.
+    cost, data = model.loss.bind(Interval), model.data
+    predicted = model.step.bind(Interval)(Interval.constant(prior[best][0]), data[:-1])
+    perfect = np.broadcast_to(cost(data, data).hi, n)
+    one_step = np.sum(cost(predicted, data[1:]).hi - perfect[1:])
+    return bool(n >= 10 and losses[best] - perfect.sum() > 2 * one_step + 1e-9 > 0)

@@ -1,0 +1,45 @@
+"""The maps and losses that come with the package."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from exactconley.exact.numbers import Number, positive
+
+
+def logistic(theta: Any, x: Any) -> Any:
+    """theta x (1 - x). With x written once, a ball grows no faster than the map stretches it."""
+    return theta * (1 - (2 * x - 1) ** 2) / 4
+
+
+def tent(theta: Any, x: Any) -> Any:
+    """theta min(x, 1 - x)."""
+    return theta * (1 - abs(2 * x - 1)) / 2
+
+
+def ricker(theta: Any, x: Any) -> Any:
+    """x exp(theta (1 - x))."""
+    return x * np.exp(theta * (1 - x))
+
+
+@dataclass(frozen=True)
+class PowerLoss:
+    """``scale * |x - y| ** power``. Knowing this shape bounds what far-away states can weigh."""
+
+    scale: Fraction
+    power: int
+    gaussian: bool = False
+
+    def __call__(self, x: Any, y: Any) -> Any:
+        return (abs(x - y) if self.power == 1 else (x - y) ** 2) * self.scale
+
+
+def gaussian_loss(noise_variance: Number) -> PowerLoss:
+    """(x - y)**2 / (2 noise_variance). With psi = 1, this gives Bayes's posterior."""
+    return PowerLoss(1 / (2 * positive(noise_variance, "noise_variance")), 2, gaussian=True)
+
+
+squared_loss = PowerLoss(Fraction(1), 2)
+absolute_loss = PowerLoss(Fraction(1), 1)

@@ -1,0 +1,172 @@
+"""Priors on (theta, start). Each coordinate is an axis, on which floats name exact places."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from exactconley import limits
+from exactconley.errors import InputError, shown
+from exactconley.exact.column import Column, Floats, Indices
+from exactconley.exact.numbers import nearest_float, text
+from exactconley.gibbs.affine import Affine
+from exactconley.gibbs.interval import Interval
+
+Range: TypeAlias = tuple[Fraction, Fraction]
+
+
+@dataclass(frozen=True)
+class Points:
+    """Increasing values. Place i is value i."""
+
+    values: tuple[Fraction, ...]
+
+    @cached_property
+    def _enclosures(self) -> Interval:
+        floats = np.array([nearest_float(value) for value in self.values])
+        return Interval.outward(floats, floats)
+
+    def value(self, place: float) -> Fraction:
+        return self.values[int(place)]
+
+    def form(self, lo: Floats, hi: Floats, symbol: int) -> Affine:
+        """The values from place ``lo`` to place ``hi``."""
+        return Affine.of(self._enclosures[lo.astype(np.intp)])
+
+    def window(self, ends: Range) -> tuple[float, float]:
+        """The first and last place whose value lies in a range."""
+        return bisect_left(self.values, ends[0]), bisect_right(self.values, ends[1]) - 1
+
+    def bins(self, count: int, within: Range | None) -> list[Range]:
+        return [(v, v) for v in self.values if within is None or within[0] <= v <= within[1]]
+
+
+@dataclass(frozen=True)
+class Span:
+    """An interval, whose places run from 0 to 1. The methods are those of `Points`."""
+
+    lo: Fraction
+    hi: Fraction
+
+    def value(self, place: float) -> Fraction:
+        return self.lo + (self.hi - self.lo) * Fraction(place)
+
+    def form(self, lo: Floats, hi: Floats, symbol: int) -> Affine:
+        return self.at(Affine.of(Interval(lo, hi), symbol))
+
+    def at(self, places: Affine) -> Affine:
+        return places * Affine.constant(self.hi - self.lo) + Affine.constant(self.lo)
+
+    def window(self, ends: Range) -> tuple[float, float]:
+        first, last = (Interval.constant((end - self.lo) / (self.hi - self.lo)) for end in ends)
+        return first.hi, last.lo
+
+    def bins(self, count: int, within: Range | None) -> list[Range]:
+        lo, hi = within or (self.lo, self.hi)
+        return list(pairwise(lo + (hi - lo) * Fraction(k, count) for k in range(count + 1)))
+
+
+Axis: TypeAlias = Points | Span
+
+
+@dataclass(frozen=True, eq=False)
+class Finite:
+    """Finitely many points. ``weights`` are positive and sum to one; None is uniform."""
+
+    axes: tuple[Points, Points]
+    places: Indices  # One row for each axis.
+    weights: tuple[Fraction, ...] | None = None
+
+    def __len__(self) -> int:
+        return int(self.places.shape[1])
+
+    def __getitem__(self, i: int) -> tuple[Fraction, Fraction]:
+        """Point i, as (theta, start)."""
+        return self.axes[0].value(self.places[0, i]), self.axes[1].value(self.places[1, i])
+
+
+@dataclass(frozen=True)
+class Box:
+    """The uniform distribution on a rectangle, or on a segment if one side is a point."""
+
+    axes: tuple[Axis, Axis]
+
+
+def grid(thetas: Any, starts: Any, weights: Any = None) -> Finite:
+    """Every pair of a theta and a start: equally likely, or in proportion to ``weights[i][j]``."""
+    columns = Column.of(thetas, "thetas"), Column.of(starts, "starts")
+    shape = len(columns[0]), len(columns[1])
+    if 0 in shape:
+        raise InputError("prior: the grid is empty; give at least one theta and one start")
+    if shape[0] * shape[1] > limits.GIBBS_CANDIDATES:
+        raise InputError(
+            f"prior: the grid has more than the limit of {limits.GIBBS_CANDIDATES:,} points; "
+            "use fewer, or a box"
+        )
+    (first, rows), (second, across) = map(_ranked, columns)
+    places = np.stack([np.repeat(rows, shape[1]), np.tile(across, shape[0])])
+    if weights is None:
+        return Finite((first, second), places)
+    shares = proportions([w for row in matrix(weights, "weights", *shape) for w in row], "weights")
+    kept = [i for i, share in enumerate(shares) if share]
+    return Finite((first, second), places[:, kept], tuple(shares[i] for i in kept))
+
+
+def _ranked(column: Column) -> tuple[Points, Indices]:
+    values = [column[i] for i in range(len(column))]
+    distinct = tuple(dict.fromkeys(values[i] for i in column.argsort()))
+    ranks = {value: rank for rank, value in enumerate(distinct)}
+    return Points(distinct), np.array([ranks[value] for value in values])
+
+
+def box(theta: Any, start: Any) -> Box | Finite:
+    """The uniform prior on ``theta=(lo, hi)`` by ``start=(lo, hi)``. Equal ends fix a value."""
+    sides = closed_range(theta, "theta"), closed_range(start, "start")
+    if all(lo == hi for lo, hi in sides):
+        return grid(sides[0][:1], sides[1][:1])
+    first, second = (Span(lo, hi) if lo < hi else Points((lo,)) for lo, hi in sides)
+    return Box((first, second))
+
+
+def vector(values: Any, name: str, length: int | None = None) -> list[Fraction]:
+    """A user's sequence of numbers."""
+    column = Column.of(values, name)
+    if length not in (None, len(column)):
+        raise InputError(f"{name}: it has {len(column)} numbers; give {length}")
+    return [column[i] for i in range(len(column))]
+
+
+def items(values: Any, name: str) -> list[Any]:
+    """A user's sequence of rows, matrices or intervals, which must not be empty."""
+    sequence = isinstance(values, list | tuple) or getattr(values, "ndim", 0)
+    if not sequence or not len(values):
+        raise InputError(f"{name}: {shown(values)} must be a list or an array, and not empty")
+    return list(values if isinstance(values, list | tuple) else np.asarray(values))
+
+
+def matrix(values: Any, name: str, rows: int, columns: int) -> list[list[Fraction]]:
+    """A user's table of numbers."""
+    given = items(values, name)
+    if len(given) != rows:
+        raise InputError(f"{name}: it has {len(given)} rows; give {rows}")
+    return [vector(row, f"{name}[{i}]", columns) for i, row in enumerate(given)]
+
+
+def proportions(weights: list[Fraction], name: str) -> list[Fraction]:
+    """Weights, scaled to sum to one."""
+    total = sum(weights)
+    if not total or min(weights) < 0:
+        raise InputError(f"{name}: none may be negative, and at least one must be positive")
+    return [weight / total for weight in weights]
+
+
+def closed_range(ends: Any, name: str) -> Range:
+    """A user's ``(lo, hi)``."""
+    lo, hi = vector(ends, name, 2)
+    if lo > hi:
+        raise InputError(f"{name}: {text(lo)} is above {text(hi)}; give the lower end first")
+    return lo, hi

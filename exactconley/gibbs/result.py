@@ -1,0 +1,319 @@
+"""A Gibbs posterior, and the enclosures that it gives."""
+
+import math
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import arb
+
+from exactconley.errors import InputError, shown
+from exactconley.exact.column import Floats
+from exactconley.exact.enclosure import Enclosure, ball
+from exactconley.exact.numbers import Number, positive, whole
+from exactconley.gibbs import blocks
+from exactconley.gibbs.blocks import NO, UNDECIDED, YES, Labels
+from exactconley.gibbs.cells import Cells, Model, summed, total_weight
+from exactconley.gibbs.continuous import cost, halved
+from exactconley.gibbs.finite import weigh_points
+from exactconley.gibbs.formula import Formula, Function
+from exactconley.gibbs.interval import Interval, quiet
+from exactconley.gibbs.orbits import on_reals, real
+from exactconley.gibbs.priors import Box, Finite, Range, closed_range
+from exactconley.gibbs.shapes import can_halve, extent, heights
+from exactconley.precision import working_precision
+
+_NAMES = ("theta", "start")
+_DIGITS, _BITS = 15, 512
+
+
+class GibbsWarning(UserWarning):
+    """The enclosures hold, but they are wide, or the prior suits the data badly."""
+
+
+class CredibleInterval(NamedTuple):
+    """A closed interval and its posterior mass."""
+
+    lower: Fraction
+    upper: Fraction
+    mass: Enclosure
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """The result of `posterior`. ``notes`` repeats the warnings that it gave."""
+
+    prior: Finite | Box = field(repr=False)
+    width: Fraction
+    _model: Model = field(repr=False)
+    _cells: Cells = field(repr=False)
+    _shift: Fraction = field(repr=False)
+    _effort: int = field(repr=False)
+    # A bound above |x - y| exp(-psi loss(x, y)), if one is known.
+    _reach: float = field(repr=False)
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    @quiet
+    def log_evidence(self) -> Enclosure:
+        """log Z_n."""
+        return self._log_evidence(Fraction(1))
+
+    @cached_property
+    @quiet
+    def rate(self) -> Enclosure:
+        """-log(Z_n) / n."""
+        return self._log_evidence(Fraction(-1, len(self._model.observations)))
+
+    @cached_property
+    @quiet
+    def reached(self) -> bool:
+        """Whether Z_n is known to a factor of 1 + ``width``, which gives masses that width."""
+        with working_precision(_BITS):
+            low, high = total_weight(self._cells.log_weights)
+            return bool(high <= low * ball(1 + self.width))
+
+    @quiet
+    def mass(
+        self,
+        event: Function | None = None,
+        *,
+        theta: Any = None,
+        start: Any = None,
+        state: Any = None,
+    ) -> Enclosure:
+        """The probability that all the conditions given hold.
+
+        ``event(theta, start)`` is a test in ordinary arithmetic. The others are closed ranges
+        ``(lo, hi)``; ``state`` is the state at the last observation.
+        """
+        tests: list[Callable[[Cells], Labels]] = []
+        for i, ends in enumerate((theta, start)):
+            if ends is not None:
+                tests.append(self._locator(i, [closed_range(ends, _NAMES[i])]))
+        if state is not None:
+            tests.append(_state_test(closed_range(state, "state")))
+        if event is not None:
+            tests.append(self._event_test(event))
+
+        def label(cells: Cells) -> Labels:
+            labels = np.array([np.full(len(cells), YES), *(test(cells) for test in tests)])
+            return np.where((labels == NO).any(axis=0), NO, labels.min(axis=0))
+
+        plain = event is None and state is None and (theta is None or start is None)
+        return self._shares(label, 1, int(theta is None) if plain else None)[0]
+
+    @quiet
+    def marginal(
+        self, of: str = "theta", *, bins: int = 20, within: Any = None
+    ) -> dict[Range, Enclosure]:
+        """Masses by range: ``(v, v)`` for each value of a finite prior, or a box's equal bins."""
+        i = _axis(of)
+        ends = None if within is None else closed_range(within, "within")
+        ranges = self.prior.axes[i].bins(whole(bins, "bins", 1, 10_000), ends)
+        ranges = list(dict.fromkeys(ranges))
+        shares = self._shares(self._locator(i, ranges), len(ranges), i) if ranges else []
+        return dict(zip(ranges, shares, strict=True))
+
+    @quiet
+    def mean(self, of: str = "theta") -> Enclosure:
+        """The posterior mean of ``"theta"`` or ``"start"``."""
+        i, cells = _axis(of), self._cells
+        mean, places = self._average(self._values(cells, i), math.inf), extent(cells.shapes, i)
+        lo, hi = (self.prior.axes[i].value(p) for p in (places.lo.min(), places.hi.max()))
+        support = Enclosure.between(lo, hi, _DIGITS)
+        return Enclosure(max(mean.lower, support.lower), min(mean.upper, support.upper))
+
+    @quiet
+    def filtered_state(self) -> Enclosure:
+        """The posterior mean of the state at the last observation."""
+        source = self
+        if isinstance(self.prior, Finite) and self._reach == math.inf:
+            # Nothing bounds where a dropped orbit ends, so none may be dropped.
+            cells, shift = weigh_points(self._model, self.prior, prune=False)
+            source = replace(self, _cells=cells, _shift=shift)
+        mean = source._average(Interval(*source._cells.states), self._reach)
+        if not (mean.lower.is_finite() and mean.upper.is_finite()):
+            _warn("some unlikely orbits have no bound, so the mean has none; use mass(state=...)")
+        return mean
+
+    @quiet
+    def credible_interval(self, of: str = "theta", *, level: Number = "0.95") -> CredibleInterval:
+        """An equal-tailed interval whose mass is proved to be at least ``level``."""
+        i, cells, wanted = _axis(of), self._cells, positive(level, "level")
+        if wanted > 1:
+            raise InputError(f"level: {shown(level)} is above 1; give a probability such as 0.95")
+        lower, upper = np.exp(cells.log_weights - cells.log_weights[1].max())
+        places = extent(cells.shapes, i)
+        # Floats propose the ends, and `mass` proves them. With no tails, it is exactly 1.
+        for share in (0.499, 0.45, 0):
+            tail = share * float(1 - wanted) * lower.sum()
+            first, last = _trimmed(places.lo, upper, tail), -_trimmed(-places.hi, upper, tail)
+            ends = self.prior.axes[i].value(first), self.prior.axes[i].value(last)
+            mass = self._shares(self._locator(i, [ends]), 1, i)[0]
+            if mass.lower >= wanted:
+                break
+        return CredibleInterval(*ends, mass)
+
+    @quiet
+    def attractor_block(self, intervals: Any, *, period: int | None = None) -> Enclosure:
+        """The probability that T_theta maps the union of ``intervals`` into its interior.
+
+        With ``period=p``, p of the intervals must also map each into the next, in a cycle. If
+        T_theta is continuous, they then hold an attractor with an orbit of least period p.
+        """
+        block = blocks.components(intervals)
+        cycle = None if period is None else whole(period, "period", 1)
+
+        def label(cells: Cells) -> Labels:
+            sides, back = np.unique(cells.shapes[0] + 1j * cells.shapes[1], return_inverse=True)
+            step, axis = self._model.step, self.prior.axes[0]
+            with working_precision(_BITS):
+                return blocks.decide(step, axis, sides.real, sides.imag, block, cycle)[back]
+
+        return self._shares(label, 1, 0)[0]
+
+    def _log_evidence(self, factor: Fraction) -> Enclosure:
+        with working_precision(_BITS):
+            totals = total_weight(self._cells.log_weights)
+            ends = [(total.log() - ball(self._shift)) * ball(factor) for total in totals]
+            return _between(*(ends if factor > 0 else ends[::-1]))
+
+    def _values(self, cells: Cells, i: int) -> Interval:
+        places = extent(cells.shapes, i)
+        return self.prior.axes[i].form(places.lo, places.hi, i).range()
+
+    def _locator(self, i: int, ranges: list[Range]) -> Callable[[Cells], Labels]:
+        """Labels cells by the range that holds them. The ranges follow on without a gap."""
+        firsts, lasts = np.array([self.prior.axes[i].window(ends) for ends in ranges]).T
+
+        def locate(cells: Cells) -> Labels:
+            places = extent(cells.shapes, i)
+            lo, hi = places.lo, places.hi
+            j = np.searchsorted(firsts, lo, "right") - 1
+            outside = np.where((hi < firsts[0]) | (lo > lasts[-1]), len(ranges), UNDECIDED)
+            return np.where((j >= 0) & (hi <= lasts[j]), j, outside)
+
+        return locate
+
+    def _event_test(self, event: Function) -> Callable[[Cells], Labels]:
+        formula = Formula.of(lambda theta, start: bool(event(theta, start)), "event")
+
+        def test(cells: Cells) -> Labels:
+            truth = formula.bind(Interval)(self._values(cells, 0), self._values(cells, 1))
+            labels = _labels(np.broadcast_to(truth.lo > 0, len(cells)), truth.hi < 1)
+            if isinstance(self.prior, Finite):
+                exact = on_reals(formula)
+                with working_precision(_BITS):
+                    for j in np.flatnonzero(labels == UNDECIDED).tolist():
+                        value = exact(*map(real, self.prior[j]))
+                        labels[j] = _labels(value == 1, value == 0)
+            return labels
+
+        return test
+
+    def _settled(self, label: Callable[[Cells], Labels], axis: int | None) -> tuple[Labels, Floats]:
+        """Labels and log weights, after halving the undecided cells of a box that matter."""
+        cells, effort = self._cells, self._effort // 8
+        allowed = cells.log_weights[1].max() + math.log(self.width / 50)
+        allowed += np.log(np.exp(cells.log_weights[1] - cells.log_weights[1].max()).sum())
+        done = []
+        while True:
+            labels = label(cells)
+            axes = _narrowing(cells.shapes, axis)
+            again = (labels == UNDECIDED) & can_halve(cells.shapes, axes)
+            again &= cells.log_weights[1] > allowed - np.log(4 * np.count_nonzero(again))
+            effort -= np.count_nonzero(again) * cost(self._model)
+            if isinstance(self.prior, Finite) or effort < 0 or not again.any():
+                done.append((labels, cells.log_weights))
+                return np.hstack([d[0] for d in done]), np.hstack([d[1] for d in done])
+            done.append((labels[~again], cells.log_weights[:, ~again]))
+            cells = halved(self._model, self.prior, cells.shapes[:, again], axes[again], 0)
+
+    def _shares(
+        self, label: Callable[[Cells], Labels], count: int, axis: int | None
+    ) -> list[Enclosure]:
+        """The mass of each of the sets 0 to ``count - 1``."""
+        labels, log_weights = self._settled(label, axis)
+        order = np.argsort(labels, kind="stable")
+        cuts = np.searchsorted(labels[order], np.arange(count + 1))
+        groups = np.split(log_weights[:, order], cuts, axis=1)
+        shares = []
+        with working_precision(_BITS):
+            totals = [total_weight(group) for group in groups]
+            all_low, all_high = (sum(side, arb(0)) for side in zip(*totals, strict=True))
+            open_low, open_high = totals[0]
+            for group, (low, high) in zip(groups[1:-1], totals[1:-1], strict=True):
+                # a / (a + b) rises with a and falls with b. Undecided cells may be on either side.
+                least = low / (low + all_high - high)
+                most = (high + open_high) / (high + open_high + all_low - low - open_low)
+                if group.shape[1] == len(labels):
+                    least = most = arb(1)
+                elif not group.size and not groups[0].size:
+                    least = most = arb(0)
+                shares.append(_between(least, most).as_probability())
+            if self.reached and not open_high < all_low * ball(self.width):
+                _warn("the event cannot be decided for some likely parameters, which widens it")
+        return shares
+
+    def _average(self, values: Interval, reach: float) -> Enclosure:
+        """The posterior mean of a quantity that lies in ``values`` on each cell."""
+        cells = self._cells
+        top = Interval.point(cells.log_weights[1].max())
+        weights = (Interval(*cells.log_weights) - top).exp()
+        # Any centre is valid. One near the mean keeps the weights' uncertainty from counting twice.
+        guess = np.nansum(np.where(weights.lo > 0, weights.lo * values.lo, 0)) / weights.lo.sum()
+        centre = Interval.point(guess if np.isfinite(guess) else 0.0)
+        # |x - centre| exp(-last loss) is at most reach + |y - centre|, wherever x has gone.
+        lever = Interval.point(reach) + (self._model.data[-1] - centre).absolute()
+        bound = ((Interval.point(cells.log_caps) - top).exp() * lever).hi
+        terms = (weights * (values - centre)).meet(Interval(-bound, bound))
+        with working_precision(_BITS):
+            totals = summed(weights.lo), summed(weights.hi)
+            low, high = (
+                [summed(t) / z + float(centre.lo) for z in totals] for t in (terms.lo, terms.hi)
+            )
+            return _between(low[0].min(low[1]), high[0].max(high[1]))
+
+
+def _axis(name: str) -> int:
+    if name not in _NAMES:
+        raise InputError(f"of: {shown(name)} must be 'theta' or 'start'")
+    return _NAMES.index(name)
+
+
+def _narrowing(shapes: Floats, axis: int | None) -> Any:
+    """For each shape, the cut that narrows it most on an axis, or on both."""
+    length, height = shapes[1] - shapes[0], heights(shapes).max(axis=0)
+    slant = np.abs(shapes[3::2]).max(axis=0) * length
+    return height > (np.maximum(slant, length), np.inf, slant)[0 if axis is None else axis + 1]
+
+
+def _labels(holds: Any, fails: Any) -> Labels:
+    return np.where(holds, YES, np.where(fails, NO, UNDECIDED))
+
+
+def _state_test(ends: Range) -> Callable[[Cells], Labels]:
+    first, last = Interval.constant(ends[0]).hi, Interval.constant(ends[1]).lo
+    return lambda cells: _labels(
+        (cells.states[0] >= first) & (cells.states[1] <= last),
+        (cells.states[1] < first) | (cells.states[0] > last),
+    )
+
+
+def _trimmed(places: Floats, weights: Floats, tail: float) -> float:
+    """The last place with under ``tail`` of the weight before it, or else the first place."""
+    order = np.argsort(places)
+    return float(places[order[np.count_nonzero(np.cumsum(weights[order[:-1]]) < tail)]])
+
+
+def _between(low: arb, high: arb) -> Enclosure:
+    return Enclosure(Enclosure.of_ball(low, _DIGITS).lower, Enclosure.of_ball(high, _DIGITS).upper)
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, GibbsWarning, stacklevel=2)
