@@ -21,7 +21,8 @@ def parse_json(content: str | bytes, name: str) -> Any:
     try:
         value = json.loads(
             content,
-            parse_float=lambda written: Decimal(written, decimal_context()),
+            parse_float=_decimal,
+            parse_constant=_decimal,
             object_pairs_hook=_object,
         )
     except json.JSONDecodeError as error:
@@ -43,6 +44,13 @@ def parse_json(content: str | bytes, name: str) -> Any:
         level = [v for item in nested for v in (item.values() if type(item) is dict else item)]
     if nested:
         raise InputError(f"{name}: {too_deep}")
+    return value
+
+
+def _decimal(written: str) -> Decimal:
+    value = Decimal(written, decimal_context())
+    if not value.is_finite():  # NaN, Infinity, or an exponent that Decimal cannot hold.
+        raise InputError(f"{shown(written)} is not a finite number that can be read; replace it")
     return value
 
 

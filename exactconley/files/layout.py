@@ -15,7 +15,7 @@ from exactconley.files.rows import Row, split_line, split_rows
 _SAMPLE, _SAMPLE_LENGTH = 200, 200_000
 _CANDIDATE = re.compile(r"(?m)^(?![ \t]*(?:#|%|//))[^\d\n]*\d.*")
 _QUANTITY = re.compile(rf"\W?(?:{NUMBER.pattern}) ?(?:%|[^\W\d]{{0,3}})")
-_UNIT = re.compile(r"\[.*\]|\(.*\)|")
+_UNIT = re.compile(r"\[.*\]|\(.*\)|[-=]*")
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def find_layout(text: str, name: str, wanted: Collection[str], single: bool) -> 
     """``wanted`` are names that mark the header. ``single`` says that one column is enough."""
     lines, length = [], 0
     for match in islice(_CANDIDATE.finditer(text), _SAMPLE):
-        lines.append(match[0])
+        lines.append(match[0][:_SAMPLE_LENGTH])
         if (length := length + len(match[0])) > _SAMPLE_LENGTH:
             break
     separator = _separator(lines)
@@ -52,11 +52,8 @@ def find_layout(text: str, name: str, wanted: Collection[str], single: bool) -> 
     data = [row for row in rows if not row.comment and any(map(looks_numeric, row.cells))]
     if not data:
         raise InputError(f"{name}: there are no numbers in it; give one sample on each line")
-    width = _usual_width(data)
-    header, names, first = _header(rows, data, width, separator, wanted)
+    header, names, first = _header(text, rows, data, separator, wanted)
     body = [row for row in data if row.line >= first.line] or data
-    if len(names) == width - 1 and header:
-        names = ["", *names]
     has_index = len(names) > 1 and names[0] in ("", "Unnamed: 0") and any(names[1:])
     names = names or [""] * _usual_width(body, trim=False)
     numeric = {i for row in body for i, cell in enumerate(row.cells[: len(names)]) if _counts(cell)}
@@ -146,38 +143,55 @@ def _usual_width(rows: list[Row], trim: bool = True) -> int:
 
 
 def _header(
-    rows: list[Row], data: list[Row], width: int, separator: str | None, wanted: Collection[str]
+    text: str, rows: list[Row], data: list[Row], separator: str | None, wanted: Collection[str]
 ) -> tuple[Row | None, list[str], Row]:
     """The header, its names and the first row of data."""
     if _is_pandas_header(data[0].cells) and len(data) > 1:
         return data[0], data[0].cells, rows[rows.index(data[0]) + 1]
+    width = _usual_width(data)
     # Settings such as "rate,3.5" may stand above a header, but rows like the others may not.
     usual = Counter(_shape(row) for row in reversed(data)).most_common(1)[0][0]
-    plain = next(row for row in data if _shape(row) == usual or _is_all_numbers(row, width))
+    plain = next(row for row in data if _shape(row) == usual or _starts_as_data(row, width))
     above = [row for row in rows if row.line < plain.line]
+    first = next(row for row in data if not _is_title(row, plain))
+    body = [row for row in data if row.line >= plain.line]
     fits = [
         (row, names)
         for row in above
-        if (names := _names(row, width, separator, _has_row_names(data, plain)))
+        if (not _shape(row) or (not row.comment and _has_all(row.cells, wanted)))
+        and (names := _names(row, width, separator))
     ]
-    written = [fit for fit in fits if not fit[0].comment]
-    marked = [fit for fit in fits if all(w in map(stem, fit[1]) for w in map(stem, wanted))]
+    if above and _leaves_out_row_names(text, above[-1], body, separator):
+        fits.append((above[-1], ["", *above[-1].cells]))
     if not fits:
-        return None, [], data[0]
-    header, names = ([fit for fit in written if fit in marked] or marked or written or fits)[-1]
+        return None, [], first
+    header, names = max(
+        fits, key=lambda fit: (_has_all(fit[1], wanted), not fit[0].comment, fit[0].line)
+    )
     below = [row for row in rows if row.line > header.line and not row.comment]
     if header.comment:
-        return header, names, data[0]
+        return header, names, first
     return header, names, next(row for row in below if row is plain or not _is_units(row))
+
+
+def _has_all(names: list[str], wanted: Collection[str]) -> bool:
+    return set(map(stem, wanted)) <= set(map(stem, names))
 
 
 def _shape(row: Row) -> tuple[int, ...]:
     return tuple(i for i, cell in enumerate(row.cells) if looks_numeric(cell))
 
 
-def _is_all_numbers(row: Row, width: int) -> bool:
+def _starts_as_data(row: Row, width: int) -> bool:
     cells = _trimmed(row.cells)
-    return len(cells) >= width and all(looks_numeric(cell) for cell in cells if cell)
+    return len(cells) >= width and looks_numeric(next(filter(None, cells)))
+
+
+def _is_title(row: Row, plain: Row) -> bool:
+    """Whether a line has more words and fewer numbers than a row: "Run 5 of the map"."""
+    numbers = _shape(row)
+    longer = len(_trimmed(row.cells)) > len(plain.cells) + 1
+    return longer and len(numbers) < len(_shape(plain)) and 0 not in numbers
 
 
 def _is_pandas_header(cells: list[str]) -> bool:
@@ -186,22 +200,27 @@ def _is_pandas_header(cells: list[str]) -> bool:
 
 def _is_units(row: Row) -> bool:
     """Whether a row under the header holds only bracketed units, or rules the header off."""
-    return all(
-        (_UNIT.fullmatch(cell) or re.fullmatch("[-=]{3,}", cell)) and not looks_numeric(cell)
-        for cell in row.cells
-    )
+    return all(_UNIT.fullmatch(cell) and not looks_numeric(cell) for cell in row.cells)
 
 
-def _has_row_names(data: list[Row], first: Row) -> bool:
-    """Whether the rows start with different whole numbers, as R's write.table has them."""
-    starts = [row.cells[0] for row in data if row.line >= first.line]
-    return all(map(str.isdigit, starts)) and len(set(starts)) == len(starts)
+def _leaves_out_row_names(text: str, row: Row, body: list[Row], separator: str | None) -> bool:
+    """Whether a row is a header from R's write.table, which does not name the first column."""
+    first = body[0]
+    if row.comment or _shape(row) or len(row.cells) != len(first.cells) - 1:
+        return False
+    if text[row.start] == text[first.start] == '"' and not text.endswith('"\n', 0, first.end):
+        return True
+    # Without quotes, it must differ from a title, and the rows from numbers with decimal commas.
+    starts = [other.cells[0] for other in body]
+    numbered = all(map(str.isdigit, starts)) and len(set(starts)) == len(starts)
+    named = separator in (";", "\t") or (not separator and _has_all(row.cells, "xy"))
+    return numbered and named and len(row.cells) > 1
 
 
-def _names(row: Row, width: int, separator: str | None, row_names: bool) -> list[str]:
+def _names(row: Row, width: int, separator: str | None) -> list[str]:
     """The names that a row gives the columns; none if it cannot be the header."""
     names = _trimmed(row.cells)
-    if any(map(looks_numeric, names)) or _is_units(row):
+    if _is_units(row):
         return []
     if len(names) == width or (separator and len(names) > width):
         return names
@@ -209,6 +228,6 @@ def _names(row: Row, width: int, separator: str | None, row_names: bool) -> list
     words = re.findall(r"[^\s,;(\[]+(?: ?[(\[][^()\[\]]*[)\]])?", " ".join(names))
     if len(words) == width and (not separator or row.comment or "x" in map(stem, words)):
         return words
-    if len(names) == width - 1 > 1 and row_names and separator != "," and not row.comment:
-        return names
+    if width == 1 and not row.comment:
+        return [" ".join(names)]
     return []

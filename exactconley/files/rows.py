@@ -11,7 +11,8 @@ from exactconley.errors import InputError
 from exactconley.exact.column import Indices
 from exactconley.files.cells import NUMBER, SPREADSHEET_ERROR
 
-_COMMENT = re.compile(r'\s*(?:"?#+|%+|//)')
+# A spreadsheet puts quotes around a comment that has a separator in it.
+_COMMENT = re.compile(r'\s*(?:#+|"#++(?=[^"]*"\W*$)|%+|//|```)')
 _NEWLINE, _QUOTE = ord("\n"), ord('"')
 
 
@@ -97,7 +98,9 @@ class Stretch(NamedTuple):
 
 def split_stretch(text: str, separator: str | None) -> Stretch | None:
     """What `split_rows` gives, but much faster; None unless the lines are plain and alike."""
-    if any(mark in text for mark in "#%/") and re.search(r"#|\n\s*[%/]", "\n" + text):
+    if "#" in text or (
+        any(mark in text for mark in "%/`") and re.search(r"\n[^\S\n]*[%/`]", "\n" + text)
+    ):
         return None
     if not separator and not text.isascii() and re.search(r"[^\S \t\n]", text):
         return None

@@ -22,9 +22,8 @@ def read_series(path: PathLike, series: Choice, group: Choice) -> Table:
     """Each value beside the next of its group, unless a gap lies between them."""
     sheet = Sheet(path, [series] if group is None else [series, group])
     groups = [] if group is None else [sheet.find(group, "--group")]
-    timed = [i for i, name in enumerate(sheet.layout.names) if stem(name) in _TIME_NAMES]
-    others = set(sheet.layout.numeric) - {*timed, *groups, *[0] * sheet.layout.has_index}
-    (index,) = sheet.choose([series], ["--series"], groups + (timed if others else []))
+    timed = [i for i, name in enumerate(sheet.layout.names) if _is_time(name)]
+    (index,) = sheet.choose([series], ["--series"], groups + timed)
     if index in groups:
         raise InputError(f"{sheet.name}: --series and --group name the same column")
     clocks = [i for i in timed if i != index and i not in groups]
@@ -60,7 +59,8 @@ def read_series(path: PathLike, series: Choice, group: Choice) -> Table:
             raise InputError(
                 f"{sheet.name}, line {lines[then[pair]]}: the time in column "
                 f"{sheet.title(clocks[0])} is not later than on line {lines[now[pair]]}; sort the "
-                "rows by time, or set separate runs apart with --group or a blank row"
+                "rows by time, set separate runs apart with --group or a blank row, or rename "
+                "the column if it is not the time"
             )
         kept = ~_skips(steps)
         now, then = now[kept], then[kept]
@@ -70,6 +70,11 @@ def read_series(path: PathLike, series: Choice, group: Choice) -> Table:
             f"{' of its group' if groups else ''}; a blank row or a missing value ends a run"
         )
     return Table([values.take(now), values.take(then)], sheet.name, lines[now])
+
+
+def _is_time(name: str) -> bool:
+    # A capital T is as often a temperature or a period.
+    return stem(name) in _TIME_NAMES and not (stem(name) == "t" and name.startswith("T"))
 
 
 def _codes(batch: Batch, labels: dict[str, int], name: str) -> Indices:

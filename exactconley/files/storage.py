@@ -1,16 +1,20 @@
 """Bytes in and out, with errors that a user can act on."""
 
+import io
 import os
 import shutil
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeAlias
 
 from exactconley import limits
-from exactconley.errors import InputError
+from exactconley.errors import InputError, shown
 
 PathLike: TypeAlias = str | os.PathLike[str]
+
+_PIECE = 1 << 20
 
 
 def label(path: PathLike) -> str:
@@ -20,22 +24,27 @@ def label(path: PathLike) -> str:
 
 def read_bytes(path: PathLike) -> bytes:
     """A file's content; ``-`` is standard input."""
-    too_large = InputError(
-        f"{label(path)}: larger than the limit of {limits.FILE_BYTES:,} bytes; thin it out"
-    )
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise InputError(f"{shown(path)} is not a path; give the name of a file")
+    if path == "-" and sys.stdin is None:
+        raise InputError("standard input is closed; give the name of a file")
+    content = io.BytesIO()
     try:
-        if path == "-":
-            content = sys.stdin.buffer.read(limits.FILE_BYTES + 1)
-        elif os.path.getsize(path) > limits.FILE_BYTES:
-            raise too_large
-        else:
-            with open(path, "rb") as file:
-                content = file.read(limits.FILE_BYTES + 1)
+        size = 0 if path == "-" else os.path.getsize(path)
+        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
+            # A pipe has no size, and one read of the whole limit would reserve that much memory.
+            while size <= limits.FILE_BYTES and (piece := file.read(_PIECE)):
+                content.write(piece)
+                size = max(size, content.tell())
+                if len(piece) < _PIECE:  # Asking again, a terminal would wait for a second Ctrl-D.
+                    break
     except OSError as error:
         raise InputError(f"{label(path)}: cannot be read ({error.strerror})") from None
-    if len(content) > limits.FILE_BYTES:
-        raise too_large
-    return content
+    if size > limits.FILE_BYTES:
+        raise InputError(
+            f"{label(path)}: larger than the limit of {limits.FILE_BYTES:,} bytes; thin it out"
+        )
+    return content.getvalue()
 
 
 def read_text(path: PathLike) -> str:
@@ -50,7 +59,7 @@ def write_whole(path: PathLike, content: str | bytes) -> None:
         if os.path.exists(path) and not os.path.isfile(path):
             Path(path).write_bytes(data)  # A pipe or a device must not be replaced.
             return
-        target = Path(path).resolve()
+        target = Path(os.path.realpath(path))
         with TemporaryDirectory(dir=target.parent) as folder:
             draft = Path(folder, target.name)
             with draft.open("wb") as file:

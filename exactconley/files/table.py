@@ -19,6 +19,7 @@ Choice: TypeAlias = str | int | None
 
 # Characters split at once: enough to keep NumPy busy, few enough to stay in the cache.
 _BATCH = 1 << 17
+_SPACES = " \t\v\f\x1c\x1d\x1e\x1f"
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +74,8 @@ class Sheet:
     """
 
     def __init__(self, path: PathLike, choices: Sequence[Choice]) -> None:
+        self._text = _lines(read_text(path), label(path))
         self.name = label(path)
-        self._text = _lines(read_text(path), self.name)
         named = [choice for choice in choices if isinstance(choice, str) and not choice.isdigit()]
         single = len(choices) == 1 and (bool(named) or choices[0] in (None, 1, "1"))
         self.layout = find_layout(self._text, self.name, named or "xy"[: len(choices)], single)
@@ -142,8 +143,7 @@ class Sheet:
                 )
             numeric = free
         # In "f,x" and in "previous,x" alike, x stands second.
-        crossed = len(unset) == 2 and pairs and [numeric[1:], numeric[:1]] != [[], []]
-        crossed = crossed and (called[0] == numeric[1:] or called[1] == numeric[:1])
+        crossed = len(unset) == 2 and (called[0] == numeric[1:] or called[1] == numeric[:1])
         if len(numeric) > len(unset) or crossed:
             commas = layout.separator == "," and "." not in "".join(layout.first.cells)
             hint = (
@@ -204,7 +204,7 @@ class Sheet:
         # Rows of empty cells and repeated headers are left to the other way of reading.
         if not any(all(column) for column in columns):
             return None
-        if layout.header and "".join(layout.header[chosen[0] : chosen[0] + 1]) in columns[0]:
+        if layout.header and layout.names[chosen[0]] in columns[0]:
             return None
         self.empty.append(line + stretch.empty)
         return Batch(line + stretch.filled, columns)
@@ -215,7 +215,7 @@ class Sheet:
         lines, empty, rows = [], [], []
         for row in split_rows(self._text, self.name, self.layout.separator, start, line):
             if row.comment:
-                if len(row.cells) > chosen[0] and self._is_row_of_data(row, chosen[0]):
+                if len(row.cells) > chosen[0] and looks_numeric(row.cells[chosen[0]]):
                     self.voids.append(row.line)
             elif not row.cells:
                 empty.append(row.line)
@@ -230,9 +230,6 @@ class Sheet:
         columns = [[cells[index] for cells in rows] for index in chosen]
         return Batch(np.array(lines, np.intp), columns), row.end
 
-    def _is_row_of_data(self, row: Row, index: int) -> bool:
-        return looks_numeric(row.cells[index])
-
     def _fitted(self, row: Row, last: int) -> list[str]:
         """A row's cells, unless their number suggests that they are in the wrong columns."""
         layout, cells = self.layout, row.cells
@@ -241,7 +238,7 @@ class Sheet:
             return cells
         needed = max(last, *layout.numeric[-1:], 0) + 1
         if len(cells) < width:
-            fits = bool(layout.separator) or len(cells) >= needed
+            fits = len(cells) >= (last + 1 if layout.separator else needed)
         else:
             remark = cells[needed] and not looks_numeric(cells[needed])
             fits = bool(remark) or not any(cells[width:])
@@ -252,9 +249,6 @@ class Sheet:
                 "an empty cell or a stray separator, or start the line with # if it holds no data"
             )
         return cells + [""] * (width - len(cells))
-
-
-_SPACES = " \t\v\f\x1c\x1d\x1e\x1f"
 
 
 def _lines(text: str, name: str) -> str:
