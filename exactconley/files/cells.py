@@ -26,7 +26,7 @@ _NUMBER_LIKE = re.compile(
     r"|(?i:inf|infinity)$)"
 )
 _STANDARD = str.maketrans("\u2212dD,", "-ee.")
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:[.,' \xa0\u202f]\d{3})+(?:[.,]\d+)?")
+GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:[.,' \xa0\u202f]\d{3})+(?:[.,]\d+)?")
 _MAYBE_THOUSANDS = r"[-+\u2212]?[1-9]\d{0,2}[%s]\d{3}$"
 _MARK_NAMES = {".": "point", ",": "comma"}
 
@@ -173,7 +173,7 @@ class ColumnReader:
             problem = "the cell is empty; fill it in or remove the row"
         elif cell in MISSING:
             problem = f"{shown(cell)} is a missing value; fill it in or remove the row"
-        elif _GROUPED.fullmatch(cell):
+        elif GROUPED.fullmatch(cell):
             problem = f"{shown(cell)} is not a plain number; remove the thousands separators"
         else:
             problem = (

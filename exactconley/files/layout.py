@@ -8,13 +8,13 @@ from itertools import islice, pairwise
 
 from exactconley import limits
 from exactconley.errors import InputError
-from exactconley.files.cells import NUMBER, looks_numeric
+from exactconley.files.cells import GROUPED, NUMBER, looks_numeric
 from exactconley.files.rows import Row, split_line, split_rows
 
 # The layout is judged from this many lines with numbers, within this many characters.
 _SAMPLE, _SAMPLE_LENGTH = 200, 200_000
 _CANDIDATE = re.compile(r"(?m)^(?![ \t]*(?:#|%|//))[^\d\n]*\d.*")
-_QUANTITY = re.compile(rf"\W?(?:{NUMBER.pattern}) ?(?:%|[^\W\d]{{0,3}})")
+_QUANTITY = re.compile(rf"[$€£<>~]?(?:{NUMBER.pattern}) ?(?:%|[^\W\d]{{0,3}})")
 _UNIT = re.compile(r"\[.*\]|\(.*\)|[-=]*")
 
 
@@ -57,8 +57,9 @@ def find_layout(text: str, name: str, wanted: Collection[str], single: bool) -> 
     has_index = len(names) > 1 and names[0] in ("", "Unnamed: 0") and any(names[1:])
     names = names or [""] * _usual_width(body, trim=False)
     numeric = {i for row in body for i, cell in enumerate(row.cells[: len(names)]) if _counts(cell)}
-    repeated = header.cells if header and not header.comment else None
-    return Layout(separator, names, sorted(numeric), has_index, repeated, first)
+    return Layout(
+        separator, names, sorted(numeric), has_index, header.cells if header else None, first
+    )
 
 
 def _counts(cell: str) -> bool:
@@ -83,6 +84,7 @@ def _separator(lines: list[str]) -> str | None:
     against = sum(
         _numbers(words) == len(words) > 0
         and (len(cells) == 1 or any(len(cell.split()) > 1 for cell in cells))
+        and not (len(cells) == len(words) and any(map(GROUPED.fullmatch, cells)) and best == ",")
         and not any(word.endswith(",") or word.startswith(",") for word in words)
         for words, cells in zip(spaced, tables[best], strict=True)
     )
@@ -159,7 +161,7 @@ def _header(
         (row, names)
         for row in above
         if (not _shape(row) or (not row.comment and _has_all(row.cells, wanted)))
-        and (names := _names(row, width, separator))
+        and (names := _names(row, width, max(_shape(plain)) + 1, separator))
     ]
     if above and _leaves_out_row_names(text, above[-1], body, separator):
         fits.append((above[-1], ["", *above[-1].cells]))
@@ -217,12 +219,14 @@ def _leaves_out_row_names(text: str, row: Row, body: list[Row], separator: str |
     return numbered and named and len(row.cells) > 1
 
 
-def _names(row: Row, width: int, separator: str | None) -> list[str]:
-    """The names that a row gives the columns; none if it cannot be the header."""
+def _names(row: Row, width: int, needed: int, separator: str | None) -> list[str]:
+    """The names that a row gives the columns, if any. The first ``needed`` hold the numbers."""
     names = _trimmed(row.cells)
     if _is_units(row):
         return []
     if len(names) == width or (separator and len(names) > width):
+        return names
+    if len(names) >= needed and _has_all(names[:needed], "xy"):
         return names
     # A header may be separated otherwise than the data, and have spaces before its units.
     words = re.findall(r"[^\s,;(\[]+(?: ?[(\[][^()\[\]]*[)\]])?", " ".join(names))

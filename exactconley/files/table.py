@@ -215,7 +215,8 @@ class Sheet:
         lines, empty, rows = [], [], []
         for row in split_rows(self._text, self.name, self.layout.separator, start, line):
             if row.comment:
-                if len(row.cells) > chosen[0] and looks_numeric(row.cells[chosen[0]]):
+                value = row.cells[chosen[0] : chosen[0] + 1]
+                if row.cells == self.layout.header or any(map(looks_numeric, value)):
                     self.voids.append(row.line)
             elif not row.cells:
                 empty.append(row.line)
