@@ -11,6 +11,8 @@ from exactconley.dynamics.samples import Samples
 from exactconley.errors import InputError, VerificationError
 from exactconley.exact.enclosure import Enclosure
 from exactconley.files.samples import read_pairs
+from exactconley.forcing.prove import forced
+from exactconley.forcing.result import Forced
 from exactconley.shift import ShiftEquivalence, shift_equivalence
 
 __all__ = [
@@ -19,6 +21,7 @@ __all__ = [
     "Certificate",
     "ConleyIndex",
     "Enclosure",
+    "Forced",
     "HomologyMap",
     "InputError",
     "Lattice",
@@ -30,6 +33,7 @@ __all__ = [
     "certify",
     "conley_index",
     "finest_lattice",
+    "forced",
     "largest_block",
     "read_pairs",
     "shift_equivalence",

@@ -5,10 +5,11 @@ with the adjacency matrix A is a difference of prefix sums. No arc is ever liste
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from itertools import islice
 from typing import TypeAlias
 
 import numpy as np
@@ -27,6 +28,8 @@ _DENSE = 256
 _VECTOR_WORK = 2**25
 # Starting nodes, times nodes, that the search for walks may spend on one component.
 _WALK_WORK = 2**20
+# Closed walks of one length that are tried from one node.
+_TRIES = 256
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +66,7 @@ class CoveringGraph:
         It has about 12 correct digits, unless a component of over 256 nodes mixes very slowly.
         """
         best, witness = 1.0, None
-        for part in track(self._components, "entropy"):
+        for part in track(self._shapes, "entropy"):
             if part.degree > best:  # The largest row sum bounds the spectral radius.
                 ratio, vector = part.collatz_wielandt()
                 if ratio > best:
@@ -85,29 +88,43 @@ class CoveringGraph:
         repetition of a shorter one. A length can be missed only in a component of over 1,024 nodes.
         """
         found: dict[int, Walk] = {}
-        for part in track(self._components, "closed walks"):
-            last = longest if part.degree > 1 else min(longest, len(part.nodes))
-            wanted = set(range(part.period, last + 1, part.period)) - set(found)
-            for walk in part.primitive_walks(wanted):
-                found[len(walk)] = tuple(part.nodes[list(walk)].tolist())
+        missing = set(range(1, longest + 1))
+        for part in track(self._shapes, "closed walks"):
+            for walk in part.walks(missing, _is_primitive):
+                found[len(walk)] = walk
+                missing.remove(len(walk))
         return dict(sorted(found.items()))
+
+    def best_walk(self, lengths: Sequence[int], accept: Callable[[Walk], bool]) -> Walk | None:
+        """A closed walk that passes ``accept``, whose length is as early in ``lengths`` as found.
+
+        ``accept`` must refuse walks that are not primitive, and few others.
+        """
+        best, missing = None, dict.fromkeys(lengths)
+        for part in track(self._components, "closed walks"):
+            for best in part.walks(missing, accept):
+                while len(best) in missing:
+                    missing.popitem()
+        return best
 
     @cached_property
     def _components(self) -> list["_Component"]:
-        """The strong components that hold a cycle, one of each shape."""
+        """The strong components that hold a cycle."""
         groups, depths = _strong_components(self.first.tolist(), self.stop.tolist())
         depth = np.array(depths, dtype=np.intp)
-        shapes: dict[bytes, _Component] = {}
+        parts = []
         for group in groups:
             nodes = np.array(sorted(group), dtype=np.intp)
             # Within a sorted subset of the nodes, a range is still a range.
-            first, stop = (
-                nodes.searchsorted(self.first[nodes]),
-                nodes.searchsorted(self.stop[nodes]),
-            )
-            if (shape := first.tobytes() + stop.tobytes()) not in shapes:
-                shapes[shape] = _Component(nodes, first, stop, depth[nodes])
-        return list(shapes.values())
+            first, stop = (nodes.searchsorted(ends[nodes]) for ends in (self.first, self.stop))
+            parts.append(_Component(nodes, first, stop, depth[nodes]))
+        return parts
+
+    @cached_property
+    def _shapes(self) -> list["_Component"]:
+        """One component of each shape."""
+        parts = reversed(self._components)
+        return list({part.first.tobytes() + part.stop.tobytes(): part for part in parts}.values())
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,22 +204,33 @@ class _Component:
         log_weight = excess - excess.cumsum()
         return np.asarray(vector * np.exp(log_weight - log_weight.max())[phase])
 
-    def primitive_walks(self, lengths: set[int]) -> Iterator[Walk]:
-        """One primitive closed walk of each of these lengths, where one is found."""
-        missing, size = set(lengths), len(self.nodes)
+    def walks(self, missing: Collection[int], accept: Callable[[Walk], bool]) -> Iterator[Walk]:
+        """Accepted closed walks, in the whole graph's numbering, of the lengths in ``missing``.
+
+        The caller removes lengths from ``missing`` between one walk and the next.
+        """
+        size = len(self.nodes)
         for start in self._starts(missing):
-            if not missing:
+            # A plain cycle has one primitive walk, and any start finds it.
+            lengths = [
+                k for k in missing if k % self.period == 0 and (self.degree > 1 or k == size)
+            ]
+            if not lengths:
                 return
             # reaches[m] marks the nodes with a walk of m steps to the start.
             reaches = [np.arange(size) == start]
-            for _ in range(max(missing)):
-                reaches.append(self.times(reaches[-1]) > 0)
-            for length in [k for k in missing if reaches[k][start]]:
-                if walk := self._primitive_walk(start, reaches[:length]):
-                    missing.remove(length)
-                    yield walk
+            for length in lengths:
+                if length not in missing:
+                    continue
+                while len(reaches) < length:
+                    reaches.append(self.times(reaches[-1]) > 0)
+                if reaches[length - 1][self.first[start] : self.stop[start]].any():
+                    tries = islice(self._closed(start, reaches[:length]), _TRIES)
+                    yield from islice(filter(accept, tries), 1)
+            if self.degree == 1:
+                return
 
-    def _starts(self, missing: set[int]) -> Iterator[int]:
+    def _starts(self, missing: Collection[int]) -> Iterator[int]:
         """Every node or, in a large graph, a few for each length that is still missing."""
         size = len(self.nodes)
         if size * size <= _WALK_WORK:
@@ -210,7 +238,8 @@ class _Component:
             return
         # The walks of k steps from node j end within low[j] <= i < high[j].
         low, high, every = self.first, self.stop, np.arange(size)
-        for length in range(1, max(missing, default=0) + 1):
+        length = 0
+        while (length := length + 1) <= max(missing, default=0):
             likely = np.flatnonzero((low <= every) & (every < high))
             likely = likely[np.argsort((low - high)[likely], kind="stable")]
             for start in likely[: math.ceil(_WALK_WORK / size / 4)].tolist():
@@ -226,11 +255,8 @@ class _Component:
             values, width = np.minimum(values[:-width], values[width:]), 2 * width
         return least
 
-    def _primitive_walk(self, start: int, reaches: list[Mask]) -> Walk | None:
-        """The first primitive closed walk from ``start``, in lexicographic order.
-
-        Few come before it: between two repetitions u...uu and w...ww of one period lies u...uw.
-        """
+    def _closed(self, start: int, reaches: list[Mask]) -> Iterator[Walk]:
+        """The closed walks of ``len(reaches)`` steps from ``start``, in lexicographic order."""
         length = len(reaches)
         walk: list[int] = []
         choices = [iter([start])]
@@ -245,9 +271,14 @@ class _Component:
                 first = int(self.first[node])
                 onward = reaches[length - len(walk)][first : self.stop[node]].nonzero()[0]
                 choices.append(map(int, onward + first))
-            elif all(walk != walk[d:] + walk[:d] for d in range(1, length) if length % d == 0):
-                return tuple(walk)
-        return None
+            else:
+                yield tuple(self.nodes[walk].tolist())
+
+
+def _is_primitive(walk: Walk) -> bool:
+    # A search in lexicographic order meets few that fail: between two repetitions u...uu and
+    # w...ww of one period lies u...uw.
+    return all(walk != walk[d:] + walk[:d] for d in range(1, len(walk)) if len(walk) % d == 0)
 
 
 def _strong_components(first: list[int], stop: list[int]) -> tuple[list[list[int]], list[int]]:

@@ -1,0 +1,129 @@
+"""Re-proves what samples force. docs/forced.md specifies the format, and says why it suffices."""
+
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from typing import Any, TypeAlias
+
+from flint import fmpq
+
+from exactconley.checker import reading
+from exactconley.checker.coverings import prove_entropy
+from exactconley.checker.reading import fields, integer, integers, items, numbers, require
+
+Run: TypeAlias = tuple[int, int]
+
+_FIELDS = ("format", "version", "samples", "error", "fixed_points", "period", "entropy")
+
+
+@dataclass(frozen=True)
+class _Data:
+    """Samples, each within ``error`` in x and in y of a point on the map's graph."""
+
+    x: list[fmpq]
+    y: list[fmpq]
+    error: fmpq
+
+    def pair(self, value: object, name: str) -> Run:
+        a, b = integers(value, name, 2)
+        require(0 <= a <= b < len(self.x), name, "these are not two samples, in order")
+        return a, b
+
+    def runs(self, value: object, name: str) -> list[Run]:
+        runs = [self.pair(entry, f"{name}[{k}]") for k, entry in enumerate(items(value, name))]
+        for k, (a, b) in enumerate(runs):
+            ordered = a == b or self.x[b] - self.x[a] > 2 * self.error
+            require(ordered, f"{name}[{k}]", "the errors could swap its ends")
+        return runs
+
+    def covers(self, run: Run, other: Run) -> bool:
+        low, high = sorted(self.y[end] for end in run)
+        room = min(self.x[other[0]] - low, high - self.x[other[1]])
+        # Strictly under errors: else true points could form a cycle that the samples do not show.
+        return bool(room > 2 * self.error or room == 0 == self.error)
+
+    def precedes(self, run: Run, other: Run) -> bool:
+        return run[1] == other[0] or bool(self.x[other[0]] - self.x[run[1]] >= 2 * self.error)
+
+
+def verify_forced(document: Any) -> None:
+    """Prove every claim of an ``exactconley-forced`` document, or raise."""
+    if isinstance(document, dict) and "version" in document:
+        require(integer(document["version"], "version") == 1, "version", "only 1 is known")
+    given = fields(document, "", _FIELDS)
+    require(given["format"] == "exactconley-forced", "format", "it is not exactconley-forced")
+    data = _read_data(given)
+    for k, entry in enumerate(items(given["fixed_points"], "fixed_points")):
+        _prove_fixed_point(data, entry, f"fixed_points[{k}]")
+    if given["period"] is not None:
+        _prove_period(data, given["period"])
+    _prove_entropy(data, given["entropy"])
+
+
+def _read_data(given: dict[str, Any]) -> _Data:
+    error = reading.number(given["error"], "error")
+    if error < 0:
+        raise reading.malformed(given["error"], "error", "zero or more")
+    samples = fields(given["samples"], "samples", ("x", "y"))
+    x = numbers(samples["x"], "samples.x")
+    for k in range(1, len(x)):
+        if x[k] < x[k - 1] or (x[k] == x[k - 1] and error == 0):
+            raise reading.malformed(samples["x"][k], f"samples.x[{k}]", "above the x before it")
+    return _Data(x, numbers(samples["y"], "samples.y", len(x)), error)
+
+
+def _prove_fixed_point(data: _Data, value: object, name: str) -> None:
+    claim = fields(value, name, ("interval", "run"))
+    left, right = numbers(claim["interval"], f"{name}.interval", 2)
+    a, b = data.pair(claim["run"], f"{name}.run")
+    low, high = sorted(data.y[end] - data.x[end] for end in (a, b))
+    require(min(-low, high) >= 2 * data.error, name, "f(x) - x need not change sign on the run")
+    holds = left <= data.x[a] - data.error and data.x[b] + data.error <= right
+    require(holds, name, "the interval does not hold the run")
+
+
+def _prove_period(data: _Data, value: object) -> None:
+    claim = fields(value, "period", ("least", "walk"))
+    least, walk = integer(claim["least"], "period.least"), data.runs(claim["walk"], "period.walk")
+    require(0 < len(walk) == least, "period", "the walk does not have that length")
+    onward = walk[1:] + walk[:1]
+    require(all(map(data.covers, walk, onward)), "period", "a run does not cover the next")
+    for shift in range(1, least):
+        if least % shift == 0:
+            pairs = zip(walk, walk[shift:] + walk[:shift], strict=True)
+            parted = any(data.precedes(a, b) or data.precedes(b, a) for a, b in pairs)
+            require(parted, "period", f"an orbit of period {shift} could follow the walk")
+    # An orbit of a shorter period now lies on the runs' ends, so it is a cycle of samples.
+    for start in walk[0]:
+        orbit = [start]
+        for run in onward:
+            image = [end for end in run if data.x[end] == data.y[orbit[-1]]]
+            if not image:
+                break
+            orbit.append(image[0])
+        else:
+            shorter = orbit[-1] == start and len(set(orbit)) < least
+            require(not shorter, "period", "a shorter cycle of samples follows the walk")
+
+
+def _prove_entropy(data: _Data, value: object) -> None:
+    claim = fields(value, "entropy", ("lower", "runs", "covers", "vector"))
+    lower = reading.bound(claim["lower"], "entropy.lower")
+    runs = data.runs(claim["runs"], "entropy.runs")
+    vector = integers(claim["vector"], "entropy.vector", len(runs))
+    # overlaps[i] counts the runs before i that do not precede their successors in the list.
+    overlaps = [0, *accumulate(int(not data.precedes(a, b)) for a, b in pairwise(runs))]
+    firsts, stops = [], []
+    for j, entry in enumerate(items(claim["covers"], "entropy.covers", len(runs))):
+        first, stop = integers(entry, name := f"entropy.covers[{j}]", 2)
+        require(runs[j][0] < runs[j][1], f"entropy.runs[{j}]", "it is a single point")
+        require(0 <= first <= stop <= len(runs), name, "this is not a range of runs")
+        if first < stop:
+            require(overlaps[first] == overlaps[stop - 1], name, "these runs may overlap")
+            hull = runs[first][0], runs[stop - 1][1]
+            require(data.covers(runs[j], hull), name, f"run {j} does not cover these runs")
+        firsts.append(first)
+        stops.append(stop)
+    if runs:
+        prove_entropy(firsts, stops, vector, lower, "entropy")
+    else:
+        require(lower <= 0, "entropy", "a positive bound needs a witness")

@@ -1,0 +1,1 @@
+"""What samples prove for every continuous map through them, from coverings of intervals."""
