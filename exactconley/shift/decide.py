@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from flint import fmpq_mat, fmpz_mat
 
 from exactconley.errors import InputError
-from exactconley.shift import forms, obstructions, search
+from exactconley.shift import forms, obstructions, permutations, search
 from exactconley.shift.fields import Operator, field_witness, nilpotency_index
 from exactconley.shift.inputs import coefficient_ring, integer_matrix
 from exactconley.shift.intertwiners import complete
@@ -118,12 +118,16 @@ def _compare(a: fmpz_mat, b: fmpz_mat) -> fmpz_mat | str | None:
     """R, or the reason why there is none, for nonsingular matrices that are similar over Q."""
     if a == b:
         return identity(a.nrows())
+    if (r := permutations.conjugator(a, b)) is not None:
+        return r
     if reason := obstructions.bowen_franks_difference(a, b) or obstructions.local_difference(a, b):
         return reason
-    if a.nrows() == 2 and (outcome := forms.compare(a, b)) is not None:
+    # A short walk settles nearly every pair of size 2; a long one is the last resort.
+    if a.nrows() == 2 and (outcome := forms.compare(a, b, forms.STEPS // 100)) is not None:
         return outcome
-    r = search.find(a, b)
-    return obstructions.plane_difference(a, b) if r is None else r
+    if (r := search.find(a, b)) is not None:
+        return r
+    return forms.compare(a, b) if a.nrows() == 2 else obstructions.plane_difference(a, b)
 
 
 def _equivalent(a: Any, b: Any, r: Any, s: Any, lag: int, ring: str | int) -> ShiftEquivalence:

@@ -59,7 +59,7 @@ class Operator:
 
     def kernel(self, f: Any) -> list[list[Any]]:
         """A basis of the kernel of f(A)."""
-        return null_vectors(evaluate(f.coeffs(), self.matrix))
+        return _kernel(evaluate(f.coeffs(), self.matrix))
 
     def orbit(self, vector: list[Any], length: int) -> list[list[Any]]:
         """v, Av, A^2 v, ..."""
@@ -88,7 +88,7 @@ class Operator:
         return basis
 
 
-def null_vectors(a: Any) -> list[list[Any]]:
+def _kernel(a: Any) -> list[list[Any]]:
     """A basis of the kernel of a matrix over a field."""
     echelon, rank = a.rref()
     rows = echelon.tolist()[:rank]
@@ -124,5 +124,5 @@ def field_witness(a: Operator, b: Operator) -> tuple[Any, Any, int]:
 def _splitting(a: Operator, lag: int) -> tuple[Any, Any]:
     """The inclusion of the invertible part, and the projection on it, in its Frobenius basis."""
     basis = a.frobenius_basis()
-    inverse = a.lift(basis + null_vectors(a.matrix**lag)).transpose().inv()
+    inverse = a.lift(basis + _kernel(a.matrix**lag)).transpose().inv()
     return a.lift(basis).transpose(), a.lift(inverse.tolist()[: a.rank])

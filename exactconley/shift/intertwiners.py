@@ -1,6 +1,6 @@
 """The lattice of integer matrices R with AR = RB, and what makes one of them a witness."""
 
-from flint import fmpz_mat
+from flint import fmpz_mat, fmpz_mod_ctx, fmpz_mod_mat
 
 from exactconley.shift.fields import Operator
 from exactconley.shift.lattices import saturation, stack
@@ -23,22 +23,19 @@ def intertwiners(a: Operator, b: Operator) -> fmpz_mat:
 
 def complete(a: fmpz_mat, r: fmpz_mat) -> tuple[fmpz_mat, int] | None:
     """S = R^-1 A^lag and the least lag that makes it integral, if any does. R is nonsingular."""
-    s, denominator = r.inv().numer_denom()
-
-    def integral(m: fmpz_mat) -> bool:
-        return not any(x % denominator for x in m.entries())
-
+    inverse, denominator = r.inv().numer_denom()
     if denominator == 1:
-        return s, 0
+        return inverse, 0
+    modulus = fmpz_mod_ctx(denominator)
+    s, squares = fmpz_mod_mat(inverse, modulus), [fmpz_mod_mat(a, modulus)]
     # A must be nilpotent on coker R, where each of its powers at least halves the image.
     longest = r.det().bit_length()
-    squares = [a]
-    while not integral(s * squares[-1]):
+    while s * squares[-1]:
         if 2 ** (len(squares) - 1) >= longest:
             return None
-        squares.append(squares[-1] ** 2)
-    lag = 0
+        squares.append(squares[-1] * squares[-1])
+    lag = 1
     for k in reversed(range(len(squares))):
-        if not integral(further := s * squares[k]):
+        if further := s * squares[k]:
             s, lag = further, lag + 2**k
-    return s * a / denominator, lag + 1
+    return inverse * a**lag / denominator, lag

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import gcd, prod
 from typing import Any
 
-from flint import fmpz, fmpz_mat
+from flint import fmpz, fmpz_mat, fmpz_mod_ctx, fmpz_mod_mat
 
 
 def stack(rows: Sequence[Sequence[Any]], width: int) -> fmpz_mat:
@@ -82,6 +82,20 @@ def restriction(a: fmpz_mat, lattice: fmpz_mat) -> fmpz_mat:
     return divide(columns, a * columns)
 
 
+def span_modulo(rows: fmpz_mat, p: int) -> fmpz_mat:
+    """The lattice that these rows generate together with p Z^n."""
+    echelon, rank = fmpz_mod_mat(rows, fmpz_mod_ctx(p)).rref()
+    basis = (identity(rows.ncols()) * p).tolist()
+    for row in int_rows(echelon)[:rank]:
+        basis[row.index(1)] = row
+    return fmpz_mat(basis)
+
+
+def annihilator(rows: fmpz_mat, p: int) -> fmpz_mat:
+    """The lattice of vectors whose product with each of these rows is 0 modulo p."""
+    return divide(span_modulo(rows, p), identity(rows.ncols()) * p).transpose()
+
+
 def coprime_part(number: int, other: int) -> int:
     """The absolute value of ``number``, without the primes of ``other``. Zero stays zero.
 
@@ -110,3 +124,8 @@ def prime_factors(number: int) -> tuple[list[int], int]:
         elif factor.bit_length() <= 700 and factor.is_prime():
             primes.add(int(factor))
     return sorted(primes), coprime_part(number, prod(primes))
+
+
+def height(a: fmpz_mat) -> int:
+    """The number of bits in the longest entry."""
+    return max((x.bit_length() for x in a.entries()), default=0)

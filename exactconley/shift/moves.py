@@ -3,13 +3,20 @@
 import random
 from typing import Any
 
-from flint import fmpz_mat, fmpz_mod_ctx, fmpz_mod_mat
+from flint import fmpz_mat
 
 from exactconley import limits
 from exactconley.exact.numbers import whole
-from exactconley.shift.fields import null_vectors
 from exactconley.shift.inputs import integer_matrix
-from exactconley.shift.lattices import identity, int_rows, kernel, prime_factors, restriction, stack
+from exactconley.shift.lattices import (
+    annihilator,
+    identity,
+    int_rows,
+    kernel,
+    prime_factors,
+    restriction,
+    stack,
+)
 
 
 def random_equivalent(a: Any, rng: random.Random, steps: int) -> list[list[int]]:
@@ -30,24 +37,16 @@ def random_equivalent(a: Any, rng: random.Random, steps: int) -> list[list[int]]
         elif move == 1 or not primes:
             b = _shear(b, rng)
         else:
-            b = index_p_move(b, rng.choice(primes), rng)
+            b = _index_p_move(b, rng.choice(primes), rng)
     return int_rows(b)
 
 
-def index_p_move(a: fmpz_mat, p: int, rng: random.Random) -> fmpz_mat:
+def _index_p_move(a: fmpz_mat, p: int, rng: random.Random) -> fmpz_mat:
     """A on a random sublattice of index p that holds A Z^n. Assumes that p divides det A."""
-    size = a.nrows()
-    normals = null_vectors(fmpz_mod_mat(a.transpose(), fmpz_mod_ctx(p)))
+    normals = [row for row in annihilator(a.transpose(), p).tolist() if any(x % p for x in row)]
     weights = [rng.randrange(p) for _ in normals]
     weights[rng.randrange(len(weights))] = 1
-    normal = [
-        sum(w * int(v[j]) for w, v in zip(weights, normals, strict=True)) % p for j in range(size)
-    ]
-    pivot = next(j for j in range(size) if normal[j])
-    basis = identity(size)
-    for j in range(size):
-        basis[j, pivot] = p if j == pivot else -normal[j] * pow(normal[pivot], -1, p) % p
-    return restriction(a, basis.lll())
+    return restriction(a, annihilator(fmpz_mat([weights]) * fmpz_mat(normals), p).lll())
 
 
 def _shear(a: fmpz_mat, rng: random.Random) -> fmpz_mat:

@@ -1,30 +1,133 @@
-"""The search."""
+"""The search for a witness among the intertwiners. Nothing here can cause a wrong verdict.
+
+R is part of a witness just when A is nilpotent on its cokernel, so det R has only primes of det A.
+After a few moves such an R is a short intertwiner. After many it is short in another lattice:
+the intertwiners times a power, of either sign, of the ideal (p, A) for each prime p of det A.
+The ideals multiply to A, so this includes reducing the intertwiners in the norms |A^k R|.
+"""
 
 import random
+from collections.abc import Iterator
+from itertools import count, islice
+from typing import NamedTuple
 
 from flint import fmpz_mat
 
+from exactconley.shift import congruences
 from exactconley.shift.fields import Operator
 from exactconley.shift.intertwiners import complete, intertwiners
-from exactconley.shift.lattices import coprime_part
+from exactconley.shift.lattices import (
+    annihilator,
+    coprime_part,
+    divide,
+    height,
+    prime_factors,
+    restriction,
+    span_modulo,
+)
+
+# Work is counted, not timed, so that answers repeat. A unit is roughly a microsecond.
+EFFORT = 2_500_000
 
 
 def find(a: fmpz_mat, b: fmpz_mat) -> fmpz_mat | None:
-    """The R of a shift equivalence, if one is found."""
-    n, det = a.nrows(), int(a.det())
-    if n > 24:
+    """The R of a shift equivalence of nonsingular matrices that are similar over Q, if found."""
+    basis = intertwiners(Operator(a, 0), Operator(b, 0))
+    if basis is None:
         return None
-    basis = [fmpz_mat(n, n, row) for row in intertwiners(Operator(a, 0), Operator(b, 0)).tolist()]
-    rng = random.Random(0)
-    r, best = basis[0], None
-    for step in range(20000):
-        if step % 500 == 0:
-            r, best = basis[step // 500 % len(basis)], None
-        trial = r + rng.choice(basis) * rng.choice((1, -1)) if best else r
-        bad = coprime_part(int(trial.det()), det)
-        if bad == 1 and complete(a, trial):
-            return trial
-        score = (n - trial.rank(), bad)
-        if best is None or score <= best:
-            r, best = trial, score
-    return None
+    return next((r for r in _Search(a).candidates(b, basis) if complete(a, r)), None)
+
+
+class _Lattice(NamedTuple):
+    """The rows of ``basis`` / ``denominator``, on whose coordinates ``action`` is R -> AR."""
+
+    basis: fmpz_mat
+    action: fmpz_mat
+    denominator: int = 1
+
+    def moved(self, p: int, sign: int) -> "_Lattice":
+        """This lattice multiplied (sign 1) or divided (sign -1) by the ideal (p, A)."""
+        rows = span_modulo(self.action.transpose(), p) if sign > 0 else annihilator(self.action, p)
+        basis, transform = (rows * self.basis).lll(transform=True)
+        denominator = self.denominator if sign > 0 else self.denominator * p
+        return _Lattice(basis, restriction(self.action, transform * rows), denominator)
+
+
+class _Search:
+    def __init__(self, a: fmpz_mat) -> None:
+        self.a, self.size, self.det = a, a.nrows(), int(a.det())
+        self.rng = random.Random(0)
+        self.effort = EFFORT
+
+    def candidates(self, b: fmpz_mat, basis: fmpz_mat) -> Iterator[fmpz_mat]:
+        """Intertwiners whose determinants have only primes of det A, until the effort is spent."""
+        matrices = self._matrices(basis)
+        yield from self._descend(basis, 60 * len(matrices))
+        for r in islice(congruences.candidates(self.a, b, matrices, self.rng), 3000):
+            if r is not None:
+                yield r
+        images = fmpz_mat([(self.a * r).entries() for r in matrices])
+        start = _Lattice(basis, divide(basis.transpose(), images.transpose()))
+        for lattice, tries in self._lattices(start):
+            for r in self._descend(lattice.basis, tries):
+                # Each division by (p, A) is undone by one factor A.
+                while any(x % lattice.denominator for x in r.entries()):
+                    r = self.a * r
+                yield r / lattice.denominator
+            if self.effort < 0:
+                return
+
+    def _matrices(self, basis: fmpz_mat) -> list[fmpz_mat]:
+        return [fmpz_mat(self.size, self.size, row) for row in basis.tolist()]
+
+    def _lattices(self, start: _Lattice) -> Iterator[tuple[_Lattice, int]]:
+        """Lattices along random rays of exponents, each with the tries that it deserves."""
+        rank = start.basis.nrows()
+        primes = prime_factors(self.det)[0]
+        origin = (0,) * len(primes)
+        seen = {origin: start}
+        for ray in count():
+            yield start, 10 * rank
+            downward = (1, 0, 0.5)[ray % 3]
+            exponents = origin
+            for _ in range(12 * (1 + ray // 3 % 4) if primes else 0):
+                i = self.rng.randrange(len(primes))
+                sign = 1 if self.rng.random() < downward else -1
+                lattice = seen[exponents]
+                exponents = (*exponents[:i], exponents[i] + sign, *exponents[i + 1 :])
+                if exponents not in seen:
+                    seen[exponents] = lattice.moved(primes[i], sign)
+                    yield seen[exponents], 0 if rank == self.size else 10 * rank
+
+    def _defect(self, r: fmpz_mat) -> tuple[int, int]:
+        """The nullity, and the part of the determinant that is prime to det A."""
+        det = int(r.det())
+        return (0, coprime_part(det, self.det)) if det else (self.size - r.rank(), 0)
+
+    def _descend(self, lattice: fmpz_mat, tries: int) -> Iterator[fmpz_mat]:
+        """Try the basis vectors, then add them to one another while the defect does not rise."""
+        basis = self._matrices(lattice)
+        cost = 5 + self.size**3 * (1 + self.size * height(basis[-1]) // 200) // 80
+        self.effort -= 200 + len(basis) * (cost + len(basis) * self.size**2 // 20)
+        for r in basis:
+            if self._defect(r) == (0, 1):
+                self.effort -= 30 * cost
+                yield r
+        r, least, patience = basis[0], (0, 0), 0
+        for _ in range(tries):
+            self.effort -= cost
+            if self.effort < 0:
+                return
+            if not patience:
+                r = self.rng.choice(basis)
+                least, patience = self._defect(r), 6 * len(basis)
+            step = self.rng.choice(basis)
+            trial = r + step if self.rng.random() < 0.5 else r - step
+            defect = self._defect(trial)
+            patience = 6 * len(basis) if defect < least else patience - 1
+            if defect <= least:
+                r, least = trial, defect
+            if defect == (0, 1):
+                self.effort -= 30 * cost
+                yield trial
+                patience = 0
