@@ -1,7 +1,7 @@
 """From samples to what they force."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -82,10 +82,7 @@ def _prove(data: Measurements) -> Forced:
     if len(data) <= _EDGE_GRAPH:
         towers.append(Tower.of(data, range(len(data))))
     loop = strongest_loop(data, towers, strongest_cycle(data))
-    if not loop:
-        # An orbit of period 2 can lie in one lap, but has a fixed point between its two points.
-        beside = [(max(b - 1, 0), min(a + 1, len(data) - 1)) for a, b in fixed if a == b]
-        loop = strongest_loop(data, [Tower.of(data, turns + _ends(fixed + beside))], ())
+    loop = loop or strongest_loop(data, _around_fixed_points(data, turns, fixed), ())
 
     entropy, runs, covers, vector = Decimal(0), [], [], []
     for tower in towers:
@@ -111,6 +108,15 @@ def _prove(data: Measurements) -> Forced:
         vector=tuple(vector),
     )
     return Forced(entropy, data.error, witnesses)
+
+
+def _around_fixed_points(data: Measurements, turns: list[int], fixed: list[Run]) -> Iterator[Tower]:
+    """Towers for period 2: its orbit can lie in one lap, but has a fixed point in between."""
+    exact = [a for a, b in fixed if a == b]
+    # A fixed sample would follow the walk itself, so one of the two runs must stop short of it.
+    for side in (-1, 1) if exact else (0,):
+        beside = [a + side for a in exact if 0 <= a + side < len(data)]
+        yield Tower.of(data, turns + _ends(fixed) + beside)
 
 
 def _ends(runs: Iterable[Run]) -> list[int]:

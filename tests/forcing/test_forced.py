@@ -95,6 +95,11 @@ def test_a_repelling_two_cycle_in_one_lap(count):
     assert checked(x, -2 * x**3).strongest_period == 2
 
 
+@pytest.mark.parametrize("y", [[10, 7, 4, 4, 0], [8, 4, 4, 1, -2]])
+def test_a_two_cycle_around_a_fixed_sample(y):
+    assert checked([0, 2, 4, 6, 8], y).strongest_period == 2
+
+
 @pytest.mark.parametrize(("r", "true"), [(4, math.log(2)), (BAND_MERGING, math.log(2) / 2)])
 def test_logistic_entropy(r, true):
     orbit, grid = logistic_orbit(r), np.linspace(0, 1, 10_000)
