@@ -12,6 +12,7 @@ from exactconley.errors import InputError, shown
 from exactconley.exact.arithmetic import checked_engine
 from exactconley.exact.enclosure import checked_digits
 from exactconley.exact.numbers import Number, positive, rational
+from exactconley.search.lattices import Search
 
 
 def certify(
@@ -39,11 +40,21 @@ def certify(
     samples = Samples.of(x, y)
     settings = checked_settings(samples, sigma2, confidence, digits, engine)
     top = None if domain is None else Block.of(samples, domain, "the domain")
+    if blocks is None:
+        return searched(samples, settings, top)
     if isinstance(blocks, str) and blocks == "finest":
         return Certificate.of(finest_lattice(samples, top), settings)
     given = listed(blocks, "blocks", 'a list of blocks, "finest" or None')
     checked = [Block.of(samples, block) for block in given]
     return Certificate.of(Lattice.generated(samples, checked, top), settings)
+
+
+def searched(samples: Samples, settings: Settings, domain: Block | None) -> Certificate:
+    search = Search(samples, settings.sigma2, domain)
+    for lattice in search.richest(settings.confidence):
+        if (certificate := Certificate.of(lattice, settings)).reached:
+            return certificate
+    return Certificate.of(search.most_probable(), settings)
 
 
 def checked_settings(

@@ -1,12 +1,12 @@
 """Attractor blocks: sets of edges that F_mu maps into themselves."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Self
 
-from exactconley.dynamics.runs import merged, without
+from exactconley.dynamics.runs import holder, merged, without
 from exactconley.dynamics.samples import Run, Samples
 from exactconley.errors import InputError, shown
 from exactconley.exact.numbers import text
@@ -56,8 +56,7 @@ class Block:
 
     def holds(self, run: Run) -> bool:
         """Whether all of a run's edges are in the block."""
-        k = bisect_right(self.runs, run[0], key=lambda own: own[0]) - 1
-        return k >= 0 and run[1] <= self.runs[k][1]
+        return holder(self.runs, run) is not None
 
     def _leak(self, run: Run) -> str:
         """Words for the first edge of ``run`` that leaves the block."""

@@ -1,6 +1,7 @@
 """Sets of edges, stored as runs and never as lists of edges."""
 
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -45,6 +46,12 @@ def without(runs: Iterable[Run], holes: Iterable[Run]) -> tuple[Run, ...]:
         if start < stop:
             left.append((start, stop))
     return tuple(left)
+
+
+def holder(runs: Sequence[Run], run: Run) -> Run | None:
+    """The one of some sorted, disjoint runs that holds all of ``run``."""
+    k = bisect_left(runs, (run[0] + 1,)) - 1
+    return runs[k] if k >= 0 and run[1] <= runs[k][1] else None
 
 
 def spread(starts: Indices, stops: Indices) -> tuple[Indices, Indices]:

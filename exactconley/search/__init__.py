@@ -1,0 +1,1 @@
+"""Chooses blocks. It works in floats, because whatever it proposes is certified afterwards."""

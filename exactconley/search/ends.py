@@ -1,0 +1,155 @@
+"""Moving the ends of a cycle of intervals to where it is most likely to hold.
+
+A lattice's *cost* is -log of its probability: the sum of its edges' hazards.
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from exactconley.bridge.rough import RoughModel, hazard
+from exactconley.bridge.series import Bridge
+from exactconley.dynamics.runs import holder, without
+from exactconley.dynamics.samples import Run
+from exactconley.exact.column import Floats, Indices
+from exactconley.search.padded import Cycle, PaddedMap
+
+_GOOD_ENOUGH = 1e-12
+_STEPS = range(-3, 4)
+_MOST_ROUNDS = 60
+_MOST_EDGES = 1024
+
+
+@dataclass(frozen=True)
+class Room:
+    """Interval k of a cycle must hold ``inner[k]`` and lie in ``outer[k]``.
+
+    The edges in ``holes`` belong to blocks further in, and cost this cycle nothing. An edge that
+    the cycle gives up goes to ``parent``, the next block out, if there is one.
+    """
+
+    inner: Cycle
+    outer: Cycle
+    holes: tuple[Run, ...] = ()
+    parent: tuple[Run, ...] = ()
+
+
+class Costs:
+    """Estimates of what runs of edges cost in given bands."""
+
+    def __init__(self, model: RoughModel, budget: float) -> None:
+        self.model = model
+        self.negligible = min(_GOOD_ENOUGH, budget / 100)
+        # Blocks of this padded map have a negligible cost, all together.
+        self.safe = PaddedMap(model, math.log(2 * len(model.x)) - math.log(self.negligible))
+
+    def of_runs(self, runs: Iterable[Run], band: Run) -> float:
+        """The cost of runs that all have one band."""
+        vertices, weights = self._weighted(runs, band)
+        return float(weights @ self._hazards(vertices, [band[0]], [band[1]])[:, 0])
+
+    def of_cycle(self, cycle: Cycle, holes: tuple[Run, ...] = ()) -> float:
+        """The cost of a cycle's edges outside the holes."""
+        bands = cycle[1:] + cycle[:1]
+        return sum(
+            self.of_runs(without([run], holes), band)
+            for run, band in zip(cycle, bands, strict=True)
+        )
+
+    def polished(self, cycle: Cycle, room: Room) -> Cycle:
+        """The cycle with its ends moved, all together, in steps that shrink."""
+        x, (i, j) = self.model.x, cycle[0]
+        pad_in_edges = math.sqrt(self.model.sigma2 * (j - i) / max(x[j] - x[i], 1e-100))
+        stride = int(min(pad_in_edges, (j - i) / 4, 243)) + 1
+        for _ in range(_MOST_ROUNDS):
+            better, gain, cost = self._best_nearby(cycle, room, stride)
+            moved = max(abs(a - b) for a, b in zip(sum(cycle, ()), sum(better, ()), strict=True))
+            cycle = better
+            if cost < self.negligible / 10:
+                break
+            if gain < 1e-4 * cost or moved < 2 * stride:
+                if stride == 1:
+                    break
+                stride = max(1, stride // 3)
+        return cycle
+
+    def _best_nearby(self, cycle: Cycle, room: Room, stride: int) -> tuple[Cycle, float, float]:
+        """The best of all cycles whose ends are a few strides away, its gain and its cost."""
+        options = [
+            [
+                sorted({min(max(end + stride * step, least), most) for step in _STEPS})
+                for end, least, most in ((a, outer[0], inner[0]), (b, inner[1], outer[1]))
+            ]
+            for (a, b), inner, outer in zip(cycle, room.inner, room.outer, strict=True)
+        ]
+        tables = [
+            self._table(own, target, room)
+            for own, target in zip(options, options[1:] + options[:1], strict=True)
+        ]
+        states = [list(product(starts, stops)) for starts, stops in options]
+        now = [each.index(run) for each, run in zip(states, cycle, strict=True)]
+        best = _cheapest_loop(tables)
+        before, after = (
+            sum(table[path[k], path[(k + 1) % len(path)]] for k, table in enumerate(tables))
+            for path in (now, best)
+        )
+        if not after < before:
+            return cycle, 0, before
+        return tuple(each[k] for each, k in zip(states, best, strict=True)), before - after, after
+
+    def _table(self, own: list[list[int]], target: list[list[int]], room: Room) -> Floats:
+        """The cost of each option for an interval, with each option for its band."""
+        (starts, stops), (lows, highs) = own, target
+        narrowest = lows[-1], highs[0]
+        core = without([(starts[-1], stops[0])], room.holes)
+        vertices, weights = self._weighted(core, narrowest)
+        table = weights @ self._hazards(vertices, lows, highs)
+        rims = without([(starts[0], starts[-1]), (stops[0], stops[-1])], room.holes)
+        vertices = self._near(rims, narrowest)
+        after = np.array(starts)[:, None, None] <= vertices
+        inside = (after & (vertices < np.array(stops)[:, None])).reshape(
+            len(starts) * len(stops), -1
+        )
+        table = table + inside @ self._hazards(vertices, lows, highs)
+        if band := holder(room.parent, narrowest):
+            table += ~inside @ self._hazards(vertices, [band[0]], [band[1]])
+        return np.asarray(table)
+
+    def _near(self, runs: Iterable[Run], band: Run) -> Indices:
+        return np.concatenate([np.arange(0), *(self.safe.near(run, band) for run in runs)])
+
+    def _weighted(self, runs: Iterable[Run], band: Run) -> tuple[Indices, Floats]:
+        """The edges that matter. Of too many, the worst and an even sample of the others."""
+        vertices = self._near(runs, band)
+        weights = np.ones(len(vertices))
+        if len(vertices) > _MOST_EDGES:
+            p, q, _ = self.model.edges(vertices)
+            risk = self._hazards(vertices, [band[0]], [band[1]])[:, 0]
+            every = len(vertices) // (_MOST_EDGES // 2)
+            weights[:] = every * (np.arange(len(vertices)) % every == every // 2)
+            weights[risk > np.partition(risk, -_MOST_EDGES // 2)[-_MOST_EDGES // 2]] = 1
+            # The extreme samples decide whether a band is possible at all.
+            weights[[np.minimum(p, q).argmin(), np.maximum(p, q).argmax()]] = 1
+        return vertices[weights > 0], weights[weights > 0]
+
+    def _hazards(self, vertices: Indices, lows: list[int], highs: list[int]) -> Floats:
+        """One row for each edge, and one column for each pair of a low and a high barrier."""
+        p, q, s = (field[:, None, None] for field in self.model.edges(vertices))
+        bridge = Bridge(p, q, self.model.x[lows][:, None], self.model.x[highs], s)
+        return hazard(bridge).reshape(len(vertices), len(lows) * len(highs))
+
+
+def _cheapest_loop(tables: list[Floats]) -> list[int]:
+    """The states s that minimise the sum of ``tables[k][s[k], s[k + 1]]``, cyclically."""
+    totals = [tables[0]]
+    for table in tables[1:]:
+        totals.append((totals[-1][:, :, None] + table).min(axis=1))
+    first = state = int(totals[-1].diagonal().argmin())
+    path = []
+    for total, table in zip(totals[-2::-1], tables[:0:-1], strict=True):
+        state = int((total[first] + table[:, state]).argmin())
+        path.append(state)
+    return [first, *reversed(path)]

@@ -1,0 +1,114 @@
+"""The nested cycles of intervals that a lattice can be made of.
+
+Only a block's periodic intervals bear on its index, and leaving the others out widens bands. So
+a best lattice is a forest of cycles. Every cycle that can hold surrounds some attractors of the
+least padded map, and its *type* says which of their intervals it holds and which gaps it closes.
+"""
+
+import heapq
+import math
+from bisect import bisect_left
+from dataclasses import dataclass, field
+
+from exactconley.dynamics.runs import holder, merged
+from exactconley.dynamics.samples import Run
+from exactconley.progress import track
+from exactconley.search.ends import Costs, Room
+from exactconley.search.padded import Cycle, PaddedMap, cycles_of
+
+
+@dataclass(eq=False)
+class Node:
+    """One type of cycle, with its best ends and their cost when it is the only block."""
+
+    room: Room
+    cycle: Cycle
+    cost: float
+    children: list["Node"] = field(default_factory=list)
+
+
+class Forest:
+    """The cycles around given attractors. In a type, bit 2i is their i-th interval from the left
+    and bit 2i + 1 is the gap after it.
+    """
+
+    def __init__(
+        self, costs: Costs, least: PaddedMap, domain: tuple[Run, ...], attractors: list[Cycle]
+    ) -> None:
+        self._costs, self._least, self._domain = costs, least, domain
+        self._attractors = attractors
+        self._intervals = sorted(run for cycle in attractors for run in cycle)
+        self._ladder: dict[float, PaddedMap] = {}
+        self._nodes: dict[int, Node] = {}
+
+    def roots(self) -> list[Node]:
+        """The outermost cycles. Of two types that cross, the cheaper stays, inside their union."""
+        hulls = [
+            self._least.closure([(left[0], right[1])], self._in_domain)
+            for left, right in zip(self._intervals, self._intervals[1:], strict=False)
+        ]
+        blocks = [*map(merged, self._attractors), *filter(None, hulls)]
+        queue = [self._entry(block) for block in track(blocks, "moving the ends")]
+        heapq.heapify(queue)
+        kept: list[int] = []
+        while queue:
+            *_, kind = heapq.heappop(queue)
+            crossed = [other for other in kept if other & kind not in (0, other, kind)]
+            if crossed:
+                cores = (self._nodes[each].room.inner for each in (kind, *crossed))
+                heapq.heappush(queue, self._entry(merged(run for core in cores for run in core)))
+            elif kind not in kept:
+                kept.append(kind)
+        tops: list[int] = []
+        for kind in sorted(kept, key=int.bit_count):
+            self._nodes[kind].children = [self._nodes[top] for top in tops if top & kind]
+            tops = [top for top in tops if not top & kind] + [kind]
+        return [self._nodes[top] for top in tops]
+
+    def _in_domain(self, run: Run) -> Run | None:
+        return run if holder(self._domain, run) else None
+
+    def _held(self, run: Run) -> range:
+        """The attractors' intervals that a run holds."""
+        return range(*(bisect_left(self._intervals, (end,)) for end in run))
+
+    def _entry(self, block: tuple[Run, ...]) -> tuple[float, int, int]:
+        held = [each for each in map(self._held, block) if each]
+        kind = sum((1 << 2 * each.stop - 1) - (1 << 2 * each.start) for each in held)
+        if kind not in self._nodes:
+            self._nodes[kind] = self._node(cycles_of(self._least.model, block)[0])
+        return self._nodes[kind].cost, kind.bit_count(), kind
+
+    def _node(self, core: Cycle) -> Node:
+        room = Room(core, tuple(map(self._fence, core)))
+        if cycle := self._padded(room, self._costs.safe):
+            return Node(room, cycle, 0.0)
+        # The most padding that keeps the type is a good start, but less is sometimes better.
+        starts, low, high = [core], max(self._least.t, 0.01), self._costs.safe.t
+        for _ in range(3):
+            t = math.sqrt(low * high)
+            if t not in self._ladder:
+                self._ladder[t] = PaddedMap(self._least.model, t)
+            if cycle := self._padded(room, self._ladder[t]):
+                starts.append(cycle)
+            low, high = (t, high) if cycle else (low, t)
+        cycle = self._costs.polished(min(dict.fromkeys(starts), key=self._costs.of_cycle), room)
+        return Node(room, cycle, self._costs.of_cycle(cycle))
+
+    def _fence(self, run: Run) -> Run:
+        """How far an interval can grow before it touches another attractor's interval."""
+        held = self._held(run)
+        low, high = holder(self._domain, run) or run
+        if held.start > 0:
+            low = max(low, self._intervals[held.start - 1][1] + 1)
+        if held.stop < len(self._intervals):
+            high = min(high, self._intervals[held.stop][0] - 1)
+        return min(low, run[0]), max(high, run[1])
+
+    def _padded(self, room: Room, padded: PaddedMap) -> Cycle | None:
+        """The least block of a padded map that has the room's type, if there is one."""
+        fences = sorted(room.outer)
+        block = padded.closure(room.inner, lambda run: run if holder(fences, run) else None)
+        if block is None or len(block) != len(room.inner):
+            return None
+        return tuple(holder(block, run) or run for run in room.inner)

@@ -1,0 +1,86 @@
+"""The search for a lattice: the richest that reaches a confidence, or else the most probable."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+
+from exactconley.bridge.rough import RoughModel
+from exactconley.dynamics.blocks import Block
+from exactconley.dynamics.finest import largest_block
+from exactconley.dynamics.lattice import Lattice
+from exactconley.dynamics.runs import holder, merged
+from exactconley.dynamics.samples import Samples
+from exactconley.search.ends import Costs, Room
+from exactconley.search.forest import Forest, Node
+from exactconley.search.padded import Cycle, PaddedMap, cycles_of
+from exactconley.search.selection import affordable, choices, outside_in
+
+# With next to no padding, rough data have thousands of attractors, none of them probable.
+_MOST_UNLIKELY_ATTRACTORS = 32
+
+
+def budget_for(confidence: Fraction) -> float:
+    """-log(confidence): the most that a lattice may cost."""
+    if confidence > 0.5:
+        return max(-math.log1p(-float(1 - confidence)), 1e-300)
+    return math.log(confidence.denominator) - math.log(confidence.numerator)
+
+
+def least_padding(budget: float) -> float:
+    """A lattice within the budget consists of blocks of F_t for this t."""
+    return -math.log(-math.expm1(-budget)) * (1 - 1e-9)
+
+
+class Search:
+    """Proposes lattices for samples, on a given domain or on one of its choice."""
+
+    def __init__(self, samples: Samples, sigma2: Fraction, domain: Block | None = None) -> None:
+        self._samples, self._domain = samples, domain
+        self._model = RoughModel.of(samples, sigma2)
+        self._runs = domain.runs if domain else ((0, samples.edges),)
+
+    def richest(self, confidence: Fraction) -> Iterator[Lattice]:
+        """Lattices that seem to reach the confidence, in the order of preference."""
+        budget = budget_for(confidence)
+        costs = Costs(self._model, budget)
+        least = PaddedMap(self._model, least_padding(budget))
+        roots = Forest(costs, least, self._runs, least.attractors(self._runs)).roots()
+        fixed = self._fixed(costs, roots)
+        if fixed:
+            roots = fixed
+        budget *= 1.001  # The exact certification decides the close cases.
+        ranked = choices(roots, fixed, self._domain is not None, budget)
+        for cycles in affordable(costs, ranked, budget):
+            yield self._lattice(cycles)
+
+    def most_probable(self) -> Lattice:
+        """The likeliest lattice, which has one tile. Raises InputError if there is no block."""
+        if self._domain:
+            return Lattice.generated(self._samples, [], self._domain)
+        costs = Costs(self._model, 1.0)
+        nodes = self._fixed(costs, [])
+        for budget in (0.01, 0.1, 1.0, 10.0, math.inf):
+            least = PaddedMap(self._model, least_padding(budget))
+            attractors = least.attractors(self._runs)
+            if len(attractors) <= _MOST_UNLIKELY_ATTRACTORS:
+                nodes += outside_in(Forest(costs, least, self._runs, attractors).roots())
+            if any(node.cost <= budget for node in nodes):
+                return self._lattice([min(nodes, key=lambda node: node.cost).cycle])
+        return Lattice.generated(self._samples, [], largest_block(self._samples))
+
+    def _fixed(self, costs: Costs, roots: list[Node]) -> list[Node]:
+        """The preferred domain's cycles as nodes around the roots, if it is a block."""
+        if not self._domain and not holder(self._runs, self._samples.image(self._runs[0])):
+            return []
+        nodes = []
+        for cycle in cycles_of(self._model, self._runs):
+            inside = [root for root in roots if holder(merged(cycle), root.cycle[0])]
+            nodes.append(Node(Room(cycle, cycle), cycle, costs.of_cycle(cycle), inside))
+        return nodes
+
+    def _lattice(self, cycles: list[Cycle]) -> Lattice:
+        blocks = [Block.checked(self._samples, cycle) for cycle in cycles]
+        union = Block(self._samples, merged(run for cycle in cycles for run in cycle))
+        if self._domain and union != self._domain:
+            blocks.pop()  # One cycle takes the domain's transient intervals into its tile.
+        return Lattice.generated(self._samples, blocks, self._domain or union)
