@@ -1,0 +1,1 @@
+"""Pictures of results. Floats place the ink; no picture proves anything."""

@@ -1,0 +1,181 @@
+"""The Morse graph beside the tiling: which tiles it shows, where, and in what colours."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from exactconley.dynamics.index import TRIVIAL, ConleyIndex, HomologyMap
+from exactconley.dynamics.lattice import Lattice
+from exactconley.exact.column import Floats, Indices, Mask
+from exactconley.files.figures import COLOURS
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+PALETTE = (*COLOURS, "#BBBBBB")
+GREY = len(COLOURS)
+# Past so many tiles the graph leaves out the trivial ones, and then those of least rank.
+ALL_TILES, MOST_TILES = 12, 1000
+# Past so many tiles on one level, those of one level and one colour share a node.
+WIDEST = 40
+
+
+@dataclass(frozen=True, eq=False)
+class MorseDiagram:
+    """A laid-out Morse graph. Node k stands for tile ``tiles[k]``, or for ``counts[k]`` like it."""
+
+    tiles: Indices
+    counts: Indices
+    arrows: Indices
+    level: Indices
+    # For every tile of the lattice, its place in PALETTE.
+    colour: Indices
+    # The first vertex of each node's tile, which orders the nodes.
+    first: Indices
+    # Each node's index, where there is room. Otherwise colours stand for indices, as `key` says.
+    labels: list[str]
+    key: dict[int, str]
+    note: str
+
+    @classmethod
+    def of(cls, lattice: Lattice) -> Self:
+        start, _, tile = lattice.segments
+        first = start[np.unique(tile, return_index=True)[1]]
+        total = len(first)
+        indices = {t: index for t, index in lattice.indices.items() if index.rank}
+        tiles, note = np.arange(total), ""
+        if total > ALL_TILES:
+            ranked = sorted(indices, key=lambda t: (-indices[t].rank, first[t]))
+            tiles = np.sort(ranked[:MOST_TILES])
+            if len(tiles) < total:
+                kind = " nontrivial" if len(tiles) == len(indices) else ""
+                note = f"\n{len(tiles):,}{kind} of {total:,} tiles"
+        covers = _covers(lattice, tiles, first[tiles])
+        level = np.zeros(len(tiles), dtype=np.intp)
+        for k, below in enumerate(covers):
+            level[k] = level[below].max(initial=-1) + 1
+        widths = np.bincount(level)
+
+        colour = np.full(total, GREY)
+        labels: list[str] = []
+        key: dict[int, str] = {}
+        if len(indices) <= GREY and widths.max() <= 3 and len(widths) <= 6:
+            colour[list(indices)] = range(len(indices))
+            labels = [_label(indices.get(t, TRIVIAL), "\n") or "trivial" for t in tiles.tolist()]
+        else:
+            colour[list(indices)], key = _by_index(list(indices.values()))
+            if len(indices) < total:
+                key[GREY] = f"trivial ({total - len(indices):,})"
+
+        name = level * len(PALETTE) + colour[tiles] if widths.max() > WIDEST else tiles
+        _, kept, node, counts = np.unique_all(name)
+        arrows, tiles = np.unique(node[np.argwhere(covers)], axis=0), tiles[kept]
+        return cls(tiles, counts, arrows, level[kept], colour, first[tiles], labels, key, note)
+
+    @property
+    def boxed(self) -> bool:
+        """Whether there is room for a box with words at each node."""
+        widths = np.bincount(self.level)
+        return bool(widths.max() <= 8 and len(widths) <= 9)
+
+    def draw(self, axes: "Axes", key: "Axes") -> None:
+        """Draw the graph, and under it the key."""
+        y, top = self.level, int(self.level.max())
+        x = np.empty(len(y))
+        for row in [y == k for k in range(top + 1)] if self.boxed else [y >= 0]:
+            x[row] = (self.first[row].argsort().argsort() + 0.5) / row.sum()
+        axes.set_axis_off()
+        key.set_axis_off()
+        axes.set_title(f"Morse graph{self.note}", fontsize=8.5)
+        margin = max(0.5, (3 - top) / 2)
+        axes.set(xlim=(-0.02, 1.02), ylim=(-margin, top + margin))
+        fills = [PALETTE[c] for c in self.colour[self.tiles]]
+        if self.boxed:
+            self._draw_boxes(axes, x, fills)
+        else:
+            ends = self.arrows[:, [0, 1, 1]]
+            lines = (x[ends] + [0, 0, np.nan]).ravel(), y[ends].ravel()
+            axes.plot(*lines, color="0.4", linewidth=0.4, zorder=1, rasterized=len(ends) > 1000)
+            axes.scatter(x, y, float(np.clip(700 / len(x), 4, 30)), fills, linewidths=0, zorder=2)
+        for c, words in self.key.items():
+            key.plot([], [], "o", color=PALETTE[c], markersize=5, label=words)
+        if self.key:
+            key.legend(
+                loc="upper center",
+                title="index (number of tiles)",
+                title_fontsize=7.5,
+                fontsize=7.5,
+                labelspacing=0.15,
+                frameon=False,
+            ).set_in_layout(False)
+
+    def _draw_boxes(self, axes: "Axes", x: Floats, fills: list[str]) -> None:
+        places = list(zip(x.tolist(), self.level.tolist(), strict=True))
+        size = 8 if np.bincount(self.level).max() < 3 else 6.5
+        boxes = []
+        for k, (tile, count, fill) in enumerate(zip(self.tiles, self.counts, fills, strict=True)):
+            words = "\n".join(
+                [f"{count}\ntiles" if count > 1 else str(tile), *self.labels[k : k + 1]]
+            )
+            style = {"boxstyle": "round,pad=0.3", "fc": tint(fill, 0.4), "ec": fill, "lw": 1.2}
+            box = axes.text(*places[k], words, ha="center", va="center", size=size, bbox=style)
+            boxes.append(box.get_bbox_patch())
+        for upper, lower in self.arrows:
+            # An arrow that skips a level bows outward, around the nodes on that level.
+            bow = 0.3 * (self.level[upper] - self.level[lower] > 1)
+            arrow = {
+                "arrowstyle": "-|>",
+                "color": "0.2",
+                "lw": 0.8,
+                "mutation_scale": 9,
+                "patchA": boxes[upper],
+                "patchB": boxes[lower],
+                "connectionstyle": f"arc3,rad={bow if x[lower] < 0.5 else -bow}",
+            }
+            axes.annotate("", places[lower], places[upper], arrowprops=arrow).set_in_layout(False)
+
+
+def tint(colour: str, strength: float) -> str:
+    """A colour thinned with white. Some journals refuse transparency.
+
+    >>> tint("#0000ff", 0.2)
+    '#ccccff'
+    """
+    return "#" + bytes(round(255 - strength * (255 - c)) for c in bytes.fromhex(colour[1:])).hex()
+
+
+def _covers(lattice: Lattice, tiles: Indices, vertex: Indices) -> Mask:
+    """Which of these tiles lie directly below which, given a vertex where each one starts."""
+    gammas, owner = lattice.gammas, tiles[:, None]
+    row = gammas.find(owner, vertex)
+    below = (row >= 0) & (gammas.stops[row] > owner * gammas.stride + vertex)
+    np.fill_diagonal(below, False)
+    steps = below.astype(np.float32)
+    return np.asarray(below & (steps @ steps == 0))
+
+
+def _by_index(indices: list[ConleyIndex]) -> tuple[list[int], dict[int, str]]:
+    """A colour for each index, and the key. The rarest indices share the last colour."""
+    written = {(i.h0.periods, i.h1.periods): i for i in indices}
+    names = {periods: _label(index, ", ") for periods, index in written.items()}
+    labels = [names[index.h0.periods, index.h1.periods] for index in indices]
+    counts = Counter(labels).most_common()
+    if len(counts) > GREY:
+        counts[GREY - 1 :] = [("others", sum(count for _, count in counts[GREY - 1 :]))]
+    colour = {label: c for c, (label, _) in enumerate(counts)}
+    key = {c: f"{label} ({count:,})" for c, (label, count) in enumerate(counts)}
+    return [colour.get(label, GREY - 1) for label in labels], key
+
+
+def _label(index: ConleyIndex, joint: str) -> str:
+    return joint.join(f"$H_{k}$: {_polynomial(part)}" for k, part in enumerate(index) if part.rank)
+
+
+def _polynomial(part: HomologyMap) -> str:
+    written = str(part)
+    if written.count(" ") > 4:
+        return f"degree {part.rank}"
+    return "$" + re.sub(r"\^(\d+)", r"^{\1}", written) + "$"
