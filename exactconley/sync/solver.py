@@ -1,0 +1,178 @@
+"""The search for a potential of least frustration. Nothing here is trusted by the proofs."""
+
+import warnings
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import cg, lobpcg, splu
+
+from exactconley.exact.column import Floats, Indices
+from exactconley.progress import track
+from exactconley.sync import elimination
+from exactconley.sync.floating import FloatGraph, blocks, polar, symmetric
+
+_DENSE_ROWS = 150
+_FACTOR_WORK = 2 * 10**10
+
+
+class Solver:
+    """Spectral synchronization and its refinement, on a connected graph."""
+
+    def __init__(self, graph: FloatGraph) -> None:
+        self.graph = graph
+        self.random = np.random.default_rng(0)
+
+    @cached_property
+    def plan(self) -> elimination.Plan | None:
+        return elimination.plan(self.graph)
+
+    @cached_property
+    def mixes(self) -> bool:
+        """Whether the graph seems an expander, where iterating is quick and factoring is not."""
+        graph = self.graph
+        if graph.n * graph.d <= _DENSE_ROWS:
+            return False
+        laplacian = sparse.diags_array(graph.degrees * (1 + 1e-9)) - graph.scalar(graph.w)
+        target = laplacian @ self.random.standard_normal(graph.n)
+        jacobi = sparse.diags_array(1 / graph.degrees)
+        return cg(laplacian, target, rtol=1e-8, maxiter=50, M=jacobi)[1] == 0
+
+    def solve(self) -> Floats:
+        """A local minimum near the spectral solution."""
+        return self.refine(self.spectral())
+
+    def spectral(self) -> Floats:
+        """The polar factors of the d lowest solutions of L x = l D x."""
+        return polar(self.lowest(self.graph.d).reshape(self.graph.n, self.graph.d, -1))
+
+    def lowest(self, count: int) -> Floats:
+        """The lowest solutions of L x = l D x, as columns in ascending order."""
+        rows = len(self._root)
+        if rows <= max(_DENSE_ROWS, 5 * count):
+            vectors = np.linalg.eigh(self._laplacian.toarray())[1][:, :count]
+        else:
+            # A block method, because a synchronizable graph's lowest eigenvalue is d-fold.
+            start = self.random.standard_normal((rows, count))
+            with warnings.catch_warnings(action="ignore"):  # It is a start, converged or not.
+                vectors = lobpcg(
+                    self._laplacian, start, M=self._inverse, tol=1e-5, maxiter=200, largest=False
+                )[1]
+        return np.asarray(vectors / self._root)
+
+    def refine(self, g: Floats, steps: int = 60) -> Floats:
+        """Descend from ``g`` by Newton's method on the blocks' manifold."""
+        graph = self.graph
+        g = self._sweep(g)
+        cost = graph.cost(g)
+        for _ in track(range(steps), "refining"):
+            step, gain = self._newton(g)
+            if gain <= 1e-14 * cost + 1e-26 * graph.w.sum():  # Too little for the cost to show.
+                return trial if graph.cost(trial := polar(g + step)) <= cost * (1 + 1e-14) else g
+            for length in 0.5 ** np.arange(20) / max(1.0, np.abs(step).max()):
+                trial = polar(g + length * step)
+                if (trial_cost := graph.cost(trial)) < cost:
+                    g, cost = trial, trial_cost
+                    break
+            else:
+                break
+        return g
+
+    def relax(self, g: Floats) -> tuple[Floats, Floats]:
+        """Descend with wider blocks, towards the semidefinite relaxation's minimum.
+
+        Returns the wide potential, and the best of ``g`` and some roundings of it.
+        """
+        n, d, _ = g.shape
+        noise = self.random.standard_normal((n, d, d + 6))
+        wide = self.refine(polar(np.concatenate([g, 0.1 * noise], axis=2)), steps=30)
+        flat = wide.reshape(n * d, -1)
+        axes = np.linalg.eigh(flat.T @ flat)[1]
+        views = [axes[:, -d:], *self.random.standard_normal((8, len(axes), d))]
+        rounded = min((self._sweep(polar(wide @ view)) for view in views), key=self.graph.cost)
+        return wide, min(g, self.refine(rounded), key=self.graph.cost)
+
+    def _sweep(self, g: Floats) -> Floats:
+        """Give vertices their best block outright. Unlike Newton, this can change a determinant."""
+        graph = self.graph
+        for _ in range(8):
+            pull = graph.pull(g)
+            best = polar(pull)
+            gain = np.einsum("vab,vab->v", best - g, pull)
+            moves = gain > 0.1 * graph.degrees
+            # No two neighbours move together, so the cost falls.
+            moves[np.where(gain[graph.i] < gain[graph.j], graph.i, graph.j)] = False
+            if not moves.any():
+                break
+            g = np.where(moves[:, None, None], best, g)
+        return g
+
+    def _newton(self, g: Floats) -> tuple[Floats, float]:
+        """A step by truncated conjugate gradients, and the fall in cost that it promises."""
+        graph, multipliers = self.graph, self.graph.multipliers(g)
+        transposed = g.mT.copy()
+
+        def tangent(v: Floats) -> Floats:
+            return v - symmetric(v @ transposed) @ g
+
+        def precondition(v: Floats) -> Floats:
+            flat = v.reshape(len(self._root), -1) / self._root
+            return tangent((self._inverse(flat) / self._root).reshape(g.shape))
+
+        residual = descent = tangent(tangent(graph.pull(g)))
+        step, direction = np.zeros_like(g), precondition(residual)
+        size = first = float(np.vdot(residual, direction))
+        enough = first * np.clip(first / graph.w.sum(), 1e-6, 1e-2)
+        for count in range(100):
+            if size <= enough:
+                break
+            image = tangent(multipliers @ direction - graph.pull(direction))
+            if (curvature := float(np.vdot(direction, image))) <= 0:
+                step = step if count else direction
+                break
+            step = step + size / curvature * direction
+            residual = residual - size / curvature * image
+            scaled = precondition(residual)
+            size, previous = float(np.vdot(residual, scaled)), size
+            direction = scaled + size / previous * direction
+        return step, float(np.vdot(descent, step))
+
+    @cached_property
+    def _root(self) -> Floats:
+        return np.repeat(np.sqrt(self.graph.degrees), self.graph.d)[:, None]
+
+    @cached_property
+    def _laplacian(self) -> sparse.csr_array:
+        """D^-1/2 L D^-1/2, where x'Lx = F(x) even if the matrices are not orthogonal."""
+        graph = self.graph
+        ends = np.concatenate([graph.i, graph.j])
+        own = np.concatenate(
+            [np.broadcast_to(np.eye(graph.d), graph.r.shape), graph.r.mT @ graph.r]
+        )
+        diagonal = blocks(graph.n, ends, ends, np.tile(graph.w, 2)[:, None, None] * own)
+        scale = sparse.diags_array(1 / self._root[:, 0])
+        return sparse.csr_array(scale @ (diagonal - graph.adjacency) @ scale)
+
+    @cached_property
+    def _inverse(self) -> Callable[[Floats], Floats]:
+        """The preconditioner: nearly the Laplacian's inverse, where that is needed and cheap."""
+        if self.mixes or self.plan is None or self.plan.work(self.graph.d) > _FACTOR_WORK:
+            return lambda x: x
+        rows = self.plan.rows(self.graph.d)
+        shifted = self._laplacian[rows][:, rows] + 1e-10 * sparse.eye_array(len(rows))
+        factor = splu(sparse.csc_array(shifted), "NATURAL", 0.0, options={"SymmetricMode": True})
+        back = np.argsort(rows)
+        return lambda x: factor.solve(x[rows])[back]
+
+
+def synchronize(
+    graph: FloatGraph,
+    labels: Indices | None = None,
+    method: Callable[[Solver], Floats] = Solver.solve,
+) -> Floats:
+    """A potential for any graph, found in each component, or each labelled part, alone."""
+    g = np.tile(np.eye(graph.d), (graph.n, 1, 1))
+    for vertices, piece in graph.pieces(labels):
+        g[vertices] = method(Solver(piece))
+    return g
