@@ -3,7 +3,9 @@
 from exactconley.bridge.band import BandProbability, band_probability
 from exactconley.certificate import Certificate
 from exactconley.certifying import certify
+from exactconley.checker import verify
 from exactconley.dynamics.blocks import Block
+from exactconley.dynamics.findings import Finding
 from exactconley.dynamics.finest import finest_lattice, largest_block
 from exactconley.dynamics.index import ConleyIndex, HomologyMap
 from exactconley.dynamics.lattice import Lattice, Tile, conley_index
@@ -21,6 +23,7 @@ __all__ = [
     "Certificate",
     "ConleyIndex",
     "Enclosure",
+    "Finding",
     "Forced",
     "HomologyMap",
     "InputError",
@@ -37,4 +40,5 @@ __all__ = [
     "largest_block",
     "read_pairs",
     "shift_equivalence",
+    "verify",
 ]

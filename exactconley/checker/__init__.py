@@ -1,1 +1,5 @@
 """Re-proves a certificate from its samples. docs/certificate.md specifies what it reads."""
+
+from exactconley.checker.verifying import verify
+
+__all__ = ["verify"]
