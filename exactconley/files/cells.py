@@ -75,7 +75,7 @@ class DecimalMarks:
             thousands = _MAYBE_THOUSANDS % mark
             if mark not in self._decimal and re.search(f"(?m)^(?!{thousands}).*[{mark}]", text):
                 self._decimal.add(mark)
-            # The search is slow, so a column at a time is first tested for the cell's ending.
+            # The search is slow, so a quick test for three digits after the mark comes first.
             if mark not in self._doubtful and _has_three_decimals(text, mark):
                 found = re.search(f"(?m)^{thousands}", text)
                 if found:
@@ -122,13 +122,13 @@ class ColumnReader:
             cells = ["0" if cell in MISSING else cell for cell in cells]
         written = "\n".join(cells)
         text = written.replace(",", ".")
-        standard = text.split("\n") if "," in written else cells
+        standard = cells if text == written else text.split("\n")
         floats = _plain_floats(standard, text) if len(standard) == len(cells) else None
         if floats is None:
             standard = [cell.translate(_STANDARD) for cell in cells]
             text = "\n".join(standard)
             floats = np.array([self._float(*pair) for pair in zip(cells, lines, strict=True)])
-            self._shortest = self._shortest and "/" not in text and _longest(text) <= _SHORT
+            self._shortest = self._shortest and "/" not in text
         extreme = np.flatnonzero((np.abs(floats) < _TINY) | (np.abs(floats) > _HUGE))
         for cell, row in {standard[row]: row for row in extreme[::-1].tolist()}.items():
             if rational(cell, self._place(lines[row])):

@@ -108,10 +108,10 @@ def _runs(sheet: Sheet, lines: Indices) -> Indices:
 
 def _times(cells: list[str]) -> Floats:
     """Numbers or ISO dates as floats. Times in any other form are unknown, which is NaN."""
-    if not MISSING.isdisjoint(cells):
-        cells = ["nan" if cell in MISSING else cell for cell in cells]
+    if not "".join(cells).replace(".", "").isdigit() or not all(cells):
+        cells = ["nan" if cell in MISSING else cell.replace(",", ".") for cell in cells]
     with suppress(ValueError):
-        times = np.array([float(cell.replace(",", ".")) for cell in cells])
+        times = np.fromiter(map(float, cells), float, len(cells))
         return np.where(np.abs(times) < 1e300, times, np.nan)
     with suppress(ValueError, OverflowError), warnings.catch_warnings(action="ignore"):
         dates = np.array(["NaT" if cell == "nan" else cell for cell in cells], "datetime64[us]")

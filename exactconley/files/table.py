@@ -241,7 +241,9 @@ class Sheet:
         if len(cells) < width:
             fits = len(cells) >= (last + 1 if layout.separator else needed)
         else:
-            remark = cells[needed] and not looks_numeric(cells[needed])
+            # After a space, "e-3" is more likely the rest of a number than a remark.
+            words = cells[needed] if layout.separator else cells[needed][:2].isalpha()
+            remark = words and not looks_numeric(cells[needed])
             fits = bool(remark) or not any(cells[width:])
         if not fits:
             raise InputError(

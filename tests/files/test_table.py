@@ -117,6 +117,7 @@ def test_a_mistyped_first_row_is_never_skipped(read, above, first):
         ("0,5;2\n3;1.234,5\n", "line 2, .* remove the thousands separators"),
         ("a,b,c\n1,2,3\n", r"1 \('a'\), 2 \('b'\), 3 \('c'\) .* choose with --x and --y"),
         ("x,y\n1 000,2\n2 000,4\n", "line 2, .* remove the thousands separators"),
+        ("0 1\n2 3 e-2\n4 5\n", "line 2: .* has 3 cells"),
         ("a,b,c\n1,2,3V\n", "ambiguous"),
         ("Some title\n1 0.5 0.1\n2 0.7 0.1\n", "ambiguous"),
         ("f,x\n1,2\n", "ambiguous"),
