@@ -76,6 +76,12 @@ def test_periodic_graphs(period):
     assert list(CoveringGraph(first, stop).closed_walks(100)) == list(range(period, 101, period))
 
 
+def test_a_tiny_bound_leaves_room_for_rounding():
+    first, stop = [*range(2, 20_000), 0, 0], [*range(3, 20_001), 2, 2]
+    bound = CoveringGraph(first, stop).entropy()
+    prove_entropy(first, stop, bound.vector, bound.lower + Decimal("7e-16"), "entropy")
+
+
 def test_a_chain_of_equal_components():
     """Each golden pair also covers all earlier ones, so the top eigenvalue is defective."""
     stop = [end for pair in range(2000) for end in (2 * pair + 2, 2 * pair + 1)]
@@ -102,6 +108,7 @@ def test_a_large_tent():
     ("vector", "lower"),
     [
         ([2, 3], Fraction(406, 1000)),  # It proves log(3/2) = 0.4054...
+        ([1, 3], Decimal("0.3")),  # The second node allows only log(4/3).
         ([2, 3], Decimal("1e999999999")),
         ([1, 1], Decimal("1e-999999999")),
         ([1, 0], Decimal(0)),

@@ -15,6 +15,9 @@ from interpolant import interpolant_periods, markov_entropy
 import exactconley as ec
 from exactconley.checker.forced import verify_forced
 from exactconley.cli import main
+from exactconley.exact.column import Column
+from exactconley.forcing.measurements import Measurements
+from exactconley.forcing.periods import _has_least_period
 from exactconley.forcing.prove import forced_unless_noisy
 
 BAND_MERGING = 3.6785735104283224
@@ -169,6 +172,19 @@ def test_fixed_points_are_widened_by_the_error():
     assert checked([0, 1, 2, 3], [1, 1, 3, 2]).fixed_points == ((1, 1), (2, 3))
     assert checked([0, 1, 2], [1, 1.1, 1], error=0.25).fixed_points == ((-0.25, 2.25),)
     assert checked([0, 2], [0.4, 1], error=0.25).fixed_points == ()
+
+
+def test_a_tie_between_floats_is_no_fixed_point():
+    x = range(1, 20_000)
+    assert checked(x, [v + Fraction(1, 10**30) for v in x]).fixed_points == ()
+
+
+def test_runs_that_the_errors_could_overlap_prove_no_period():
+    def proves(third):
+        x, y = Column.of([0, 5, third, 10], "x"), Column.of([12, 2, 8, -2], "y")
+        return _has_least_period(Measurements(x, y, Fraction(1, 2)), ((0, 1), (2, 3)))
+
+    assert proves(6) and not proves(5.9)
 
 
 def test_printed_bounds_round_outward():
