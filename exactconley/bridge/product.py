@@ -3,11 +3,13 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
-from flint import fmpq
+from flint import arb, fmpq
 
+from exactconley.bridge import bulk
 from exactconley.bridge.screening import Screened, screen
 from exactconley.bridge.series import Bridge, barrier_exponent, stay_and_escape
 from exactconley.dynamics.lattice import Lattice
@@ -19,6 +21,7 @@ from exactconley.progress import track
 
 # Past this many edges that matter, the default engine is Arb alone.
 CONFIRMED_EDGES = 32
+_BULK_EDGES = 256
 _BATCH = 8192
 
 
@@ -27,20 +30,28 @@ def lattice_probability(
 ) -> tuple[Enclosure, Enclosure]:
     """The probability that all of a lattice's blocks hold, and its complement."""
     edges = lattice.samples.edges
-    screened = screen(lattice, sigma2, math.ceil((digits + 2) * math.log(10) + math.log(8 * edges)))
-    if engine == "auto" and len(screened.vertex) > CONFIRMED_EDGES:
-        engine = "arb"
+    screened = screen(lattice, sigma2, math.ceil((digits + 1) * math.log(10) + math.log(8 * edges)))
 
-    def evaluate(arithmetic: Arithmetic) -> tuple[Any, Any]:
+    def product(rest: Screened, hazard: arb | None, arithmetic: Arithmetic) -> tuple[Any, Any]:
         one = arithmetic.number(fmpq(1))
         probability, failure = one, 0 * one
-        for stay, escape in _factors(arithmetic, lattice.samples, as_fmpq(sigma2), screened):
+        if hazard is not None:
+            probability, failure = (-hazard).exp(), -(-hazard).expm1()
+        for stay, escape in _factors(arithmetic, lattice.samples, as_fmpq(sigma2), rest):
             # The chance that this edge is the first to escape: a sum with no cancellation.
             failure += probability * escape
             probability *= stay
         error = set_aside(arithmetic, edges, screened.threshold)
         return probability * (1 + error), failure + error
 
+    evaluate = partial(product, screened, None)
+    if engine == "auto" and len(screened.vertex) > CONFIRMED_EDGES:
+        engine = "arb"
+        if digits <= bulk.DIGITS and len(screened.vertex) > _BULK_EDGES:
+            hazard, done = bulk.bulk_hazard(lattice.samples, sigma2, screened)
+            # The hazard's absolute error is the probability's relative error.
+            if hazard.rad() * 10**digits < 0.25:
+                evaluate = partial(product, screened.at(~done), hazard)
     probability, failure = enclose_probabilities(evaluate, digits, engine)
     return probability, failure
 
@@ -60,7 +71,7 @@ def _factors(
     # The same work as _BATCH edges at 15 digits, so that progress shows at any precision.
     size = max(1, _BATCH * 128 // arithmetic.bits)
     for i in track(range(0, len(screened.vertex), size), "probability"):
-        v, low, high, *marks = (field[i : i + size] for field in screened[1:])
+        v, low, high, *marks = screened.at(slice(i, i + size))[1:]
         left, right, alphas, betas = samples.x.exact(np.stack([v, v + 1, low, high]))
         ends = samples.y.exact(np.stack([v, v + 1]))
         rows = zip(*ends, alphas, betas, (right - left) * sigma2, *marks, strict=True)

@@ -13,7 +13,7 @@ import numpy as np
 from exactconley.bridge.series import barrier_exponent
 from exactconley.dynamics.lattice import Lattice
 from exactconley.dynamics.runs import spread
-from exactconley.dynamics.samples import CHUNK
+from exactconley.dynamics.samples import CHUNK, Samples
 from exactconley.exact.column import Floats, Indices, Mask
 from exactconley.exact.numbers import nearest_float
 
@@ -40,6 +40,10 @@ class Screened(NamedTuple):
     down: Mask
     series: Mask
 
+    def at(self, where: Mask | slice) -> "Screened":
+        """Some of the edges."""
+        return Screened(self.threshold, *(field[where] for field in self[1:]))
+
 
 def gap_below(above: Floats, below: Floats) -> Floats:
     """A lower bound on a nonnegative difference of two samples."""
@@ -58,56 +62,70 @@ def exponents_below(
 ) -> tuple[Floats, Floats, Floats]:
     """Lower bounds on 2ab, 2cd and 2 (ab + cd + 2 min(ad, cb)), given ``length_above``."""
     a, b, c, d = gap_below(beta, q), gap_below(beta, p), gap_below(q, alpha), gap_below(p, alpha)
-    # Fewer than 16 roundings follow, all of positive terms, and none of them overflows.
-    scale = np.fmax((2 - 32 * U) / ((nearest_float(sigma2) + TINY) * length), 0)
+    scale = _scale_below(length, sigma2)
     up, down = a * b * scale, c * d * scale
     return up, down, up + down + 2 * np.minimum(a * d, c * b) * scale
 
 
+@np.errstate(all="ignore")
 def screen(lattice: Lattice, sigma2: Fraction, margin: int) -> Screened:
     """Set aside every term that is below ``exp(-margin)`` times the failure."""
     samples = lattice.samples
     x, y = samples.x.floats, samples.y.floats
     start, stop, _ = lattice.segments
-    low, high = lattice.bands
+    # A piece is the part of a segment that lies in one chunk.
     segment, chunk = spread(start // CHUNK, (stop - 1) // CHUNK + 1)
     first = np.maximum(start[segment], chunk * CHUNK)
     last = np.minimum(stop[segment], (chunk + 1) * CHUNK)
-    alpha, beta = x[low][segment], x[high][segment]
+    low, high = (ends[segment] for ends in lattice.bands)
+    alpha, beta = x[low], x[high]
+    least, most, longest = (extremes[chunk] for extremes in samples.chunks)
+    scale = _scale_below(length_above(longest, np.maximum(-x[first], x[last])), sigma2)
+    coarse = np.minimum(gap_below(beta, most), gap_below(least, alpha)) ** 2 * scale
 
-    def refine(pieces: Indices) -> tuple[Indices, Indices, tuple[Floats, Floats, Floats]]:
+    def refine(pieces: Mask) -> tuple[Indices, Indices, tuple[Floats, Floats, Floats]]:
         which, v = spread(first[pieces], last[pieces])
-        piece = pieces[which]
-        length = length_above(x[v + 1] - x[v], np.maximum(-x[v], x[v + 1]))
-        bounds = exponents_below(y[v], y[v + 1], alpha[piece], beta[piece], length, sigma2)
-        return v, segment[piece], bounds
+        piece, left, right = np.flatnonzero(pieces)[which], x[v], x[v + 1]
+        length = length_above(right - left, np.maximum(-left, right))
+        return v, piece, exponents_below(y[v], y[v + 1], alpha[piece], beta[piece], length, sigma2)
 
-    def threshold_from(v: Indices, owner: Indices, bounds: tuple[Floats, ...]) -> int:
-        # The failure is at least any one edge's chance of reaching one barrier.
-        k = int(np.minimum(bounds[0], bounds[1]).argmin())
+    def threshold_from(v: Indices, piece: Indices, bounds: tuple[Floats, ...]) -> int:
+        """A threshold that leaves the digits asked for. Containment does not depend on it."""
+        exponents = np.minimum(bounds[0], bounds[1])
+        worst = np.flatnonzero(exponents <= exponents.min() + 1)
+        v, piece = v[worst], piece[worst]
+        # The failure is at least one edge's chance of reaching one barrier.
+        k = exponents[worst].argmin()
         p, q = samples.y[v[k]], samples.y[v[k] + 1]
         s = sigma2 * (samples.x[v[k] + 1] - samples.x[v[k]])
-        barriers = samples.interval((low[owner[k]], high[owner[k]]))
-        exponent = min(barrier_exponent(p, q, barrier, s) for barrier in barriers)
-        return min(int(exponent) + 1 + margin, _LARGEST_THRESHOLD)
+        barriers = samples.interval((low[piece[k]], high[piece[k]]))
+        exponent = math.ceil(min(barrier_exponent(p, q, barrier, s) for barrier in barriers))
+        # It is also at least half the sum of many such chances, or else above a half.
+        sides = (_exponent_above(samples, v, ends[piece], sigma2) for ends in (alpha, beta))
+        together = -np.logaddexp.reduce(-np.fmin(np.fmin(*sides), _LARGEST_THRESHOLD))
+        return min(min(exponent, math.ceil(max(together, 0) + 1)) + margin, _LARGEST_THRESHOLD)
 
-    with np.errstate(all="ignore"):
-        least, most, longest = (extremes[chunk] for extremes in samples.chunks)
-        length = length_above(longest, np.maximum(-x[first], x[last]))
-        coarse = np.minimum(
-            exponents_below(most, most, alpha, beta, length, sigma2)[0],
-            exponents_below(least, least, alpha, beta, length, sigma2)[1],
-        )
-        nearest = np.min(coarse, where=coarse > 0, initial=np.inf)
-        threshold = threshold_from(*refine(np.flatnonzero(coarse <= nearest)))
-        v, owner, bounds = refine(np.flatnonzero(coarse < _float_above(threshold)))
-    # Now that the worst edge is known, the threshold can only fall.
-    threshold = min(threshold, threshold_from(v, owner, bounds)) if len(v) else threshold
+    threshold = threshold_from(*refine(coarse <= np.min(coarse, where=coarse > 0, initial=np.inf)))
+    v, piece, bounds = refine(coarse < _float_above(threshold))
+    threshold = min(threshold, threshold_from(v, piece, bounds)) if len(v) else threshold
     limit, (up, down, both) = _float_above(threshold), bounds
     series = (both < limit) | (up < 2) | (down < 2)
-    keep = (up < limit) | (down < limit)
-    marks = (up < limit)[keep], (down < limit)[keep], series[keep]
-    return Screened(threshold, v[keep], low[owner[keep]], high[owner[keep]], *marks)
+    edges = Screened(threshold, v, low[piece], high[piece], up < limit, down < limit, series)
+    return edges.at(edges.up | edges.down)
+
+
+def _scale_below(length: Floats, sigma2: Fraction) -> Floats:
+    """Below 2/s by more than the fewer than 16 roundings, all of positive terms, in an exponent."""
+    return np.fmax((2 - 32 * U) / ((nearest_float(sigma2) + TINY) * length), 0)
+
+
+def _exponent_above(samples: Samples, v: Indices, barrier: Floats, sigma2: Fraction) -> Floats:
+    x, y = samples.x.floats, samples.y.floats
+    a, b = (
+        length_above(np.abs(barrier - end), np.maximum(np.abs(barrier), np.abs(end)))
+        for end in (y[v], y[v + 1])
+    )
+    return (2 + 32 * U) * a * b / (min(nearest_float(sigma2), _HUGE) * gap_below(x[v + 1], x[v]))
 
 
 def _float_above(value: int) -> float:

@@ -148,10 +148,14 @@ def _fitted(costs: Costs, choice: Choice) -> tuple[list[Cycle], float]:
                     _limits(run, fence, holder(outside, run) or fence)
                     for run, fence in zip(cycles[node], node.room.outer, strict=True)
                 )
-                cycles[node] = costs.polished(cycles[node], Room(inner, outer, holes(pick), outside))
+                cycles[node] = costs.polished(
+                    cycles[node], Room(inner, outer, holes(pick), outside)
+                )
         if cycles == before:
             break
-    cost = sum(costs.of_cycle(cycles[pick.node], holes(pick)) for pick, _ in family if pick.node.cost)
+    cost = sum(
+        costs.of_cycle(cycles[pick.node], holes(pick)) for pick, _ in family if pick.node.cost
+    )
     return list(cycles.values()), cost
 
 
