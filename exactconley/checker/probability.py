@@ -128,11 +128,11 @@ def _step_sums(line: Line, product: Product, steps: list[fmpq], bits: int) -> li
 
 
 def _gamma_tail(shape: fmpq, point: arb, bits: int) -> arb:
-    """The chance that a gamma variable of shape at least 1/2 is above a point."""
+    """The chance that a gamma variable is above a point."""
     for doublings in range(8):
         with working_precision(ctx.prec << doublings):
             tail = point.mid().gamma_upper(arb(shape), regularized=1)
         if tail.rad() < arb(2) ** -bits:
             break
-    # The density at z is below 1 + 1/z, which bounds the effect of the point's radius.
-    return tail + arb(0, 1) * point.rad() * (1 + 1 / point)
+    # By Stirling's bound, the density at z is below sqrt(shape) / z.
+    return tail + arb(0, 1) * point.rad() * arb(shape).sqrt() / point

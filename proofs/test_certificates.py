@@ -1,0 +1,41 @@
+"""The paper's four probabilities, as stored certificates that the checker proves."""
+
+from decimal import Decimal
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+import exactconley as ec
+from exactconley.files.documents import read_json
+
+FOLDER = Path(__file__).parent / "certificates"
+# The figure that the paper prints, and the true value to 20 places.
+FIGURES = {
+    "6.1": ("0.8586", "0.85819918530018277597"),
+    "6.2": ("0.9989", "0.99890683896788022121"),
+    "6.3": ("0.1199", "0.11892950067756594186"),
+    "6.3-local": ("0.6283", "0.63758224340898228782"),
+}
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_the_certificate_proves_the_true_value_for_the_papers_samples(name):
+    document = read_json(FOLDER / f"{name}.json")
+    ec.verify(document)
+    for end in document["probability"].values():
+        assert round(Fraction(end), 20) == Fraction(FIGURES[name][1])
+    samples = ec.Samples.of(*ec.read_pairs(f"example:{name[:3]}"))
+    assert document["samples"] == {"x": samples.x.texts(), "y": samples.y.texts()}
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_only_the_figure_printed_for_example_6_2_can_be_proved(name):
+    printed, half = Decimal(FIGURES[name][0]), Decimal("0.00005")
+    document = read_json(FOLDER / f"{name}.json")
+    document["probability"] = {"lower": str(printed - half), "upper": str(printed + half)}
+    if name == "6.2":
+        ec.verify(document)
+    else:
+        with pytest.raises(ec.VerificationError, match=r"probability\.(lower|upper): is (ab|be)"):
+            ec.verify(document)
