@@ -10,12 +10,15 @@ from exactconley.dynamics.finest import finest_lattice, largest_block
 from exactconley.dynamics.index import ConleyIndex, HomologyMap
 from exactconley.dynamics.lattice import Lattice, Tile, conley_index
 from exactconley.dynamics.samples import Samples
-from exactconley.errors import InputError, VerificationError
+from exactconley.errors import InputError, RoughSamplesWarning, VerificationError
 from exactconley.exact.enclosure import Enclosure
+from exactconley.export import to_sympy
 from exactconley.files.samples import read_pairs
 from exactconley.forcing.prove import forced
 from exactconley.forcing.result import Forced
 from exactconley.shift import ShiftEquivalence, shift_equivalence
+from exactconley.simulation import Simulation, simulate
+from exactconley.stored import read_certificate
 
 __all__ = [
     "BandProbability",
@@ -28,8 +31,10 @@ __all__ = [
     "HomologyMap",
     "InputError",
     "Lattice",
+    "RoughSamplesWarning",
     "Samples",
     "ShiftEquivalence",
+    "Simulation",
     "Tile",
     "VerificationError",
     "band_probability",
@@ -38,7 +43,10 @@ __all__ = [
     "finest_lattice",
     "forced",
     "largest_block",
+    "read_certificate",
     "read_pairs",
     "shift_equivalence",
+    "simulate",
+    "to_sympy",
     "verify",
 ]
