@@ -27,7 +27,7 @@ def candidates(
         key=lambda pair: pair[1][0].nrows(),
     )
     table = [[x for _, head in heads for x in head[i].entries()] for i in range(len(basis))]
-    hermite, transform = fmpz_mat(table).hnf(transform=True)
+    hermite, transform = fmpz_mat(table).hnf(True)
     # Each row carries its coordinates in the basis, and is filed under its first nonzero column.
     rows = {
         next(j for j, x in enumerate(row) if x): fmpz_mat([row + coordinates])
@@ -74,7 +74,7 @@ def _heads(a: fmpz_mat, b: fmpz_mat, root: int, basis: list[fmpz_mat]) -> Iterat
 
 def _units(root: int) -> list[int]:
     """The first integers that have only primes of ``root``, by their number of prime factors."""
-    primes = prime_factors(root)[0]
+    primes = prime_factors(root)
     products = chain.from_iterable(combinations_with_replacement(primes, k) for k in range(80))
     return [sign * prod(factors) for factors in islice(products, 512) for sign in (1, -1)]
 
@@ -101,7 +101,7 @@ def _settle(
     free = [rows[j] for j in range(end - size, end) if j in rows]
     present, modulus, step = det(vector), 0, vector * 0
     if free:
-        gcd, weights = fmpz_mat([[det(row)] for row in free]).hnf(transform=True)
+        gcd, weights = fmpz_mat([[det(row)] for row in free]).hnf(True)
         modulus = int(gcd[0, 0])
         step = sum((row * weights[0, i] for i, row in enumerate(free)), step)
     if not modulus:

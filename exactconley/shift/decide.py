@@ -7,7 +7,7 @@ from flint import fmpq_mat, fmpz_mat
 
 from exactconley.errors import InputError
 from exactconley.shift import forms, obstructions, permutations, search
-from exactconley.shift.fields import Operator, field_witness, nilpotency_index
+from exactconley.shift.fields import Operator, field_witness
 from exactconley.shift.inputs import coefficient_ring, integer_matrix
 from exactconley.shift.intertwiners import complete
 from exactconley.shift.lattices import (
@@ -41,7 +41,7 @@ def shift_equivalence(a: Any, b: Any, *, ring: str | int = "Z") -> ShiftEquivale
         return _equivalent(over_a.matrix, over_b.matrix, *field_witness(over_a, over_b), ring)
     if a == b:
         return _equivalent(a, b, identity(a.nrows()), a, 1, ring)
-    left, right = _reduce(a), _reduce(b)
+    left, right = _reduce(over_a), _reduce(over_b)
     r = _compare(left.matrix, right.matrix)
     if isinstance(r, str):
         return ShiftEquivalence(Verdict("different"), r, ring)
@@ -65,7 +65,7 @@ def reduced_matrix(a: Any) -> list[list[int]]:
     >>> reduced_matrix([[1, 1], [1, 1]])
     [[2]]
     """
-    return int_rows(_reduce(_read(a, "a")).matrix)
+    return int_rows(_reduce(Operator(_read(a, "a"), 0)).matrix)
 
 
 def invariant_factors(a: Any, *, ring: str | int = "Q") -> list[list[int]]:
@@ -106,8 +106,8 @@ class _Reduction(NamedTuple):
     lag: int
 
 
-def _reduce(a: fmpz_mat) -> _Reduction:
-    lag = nilpotency_index(a)
+def _reduce(operator: Operator) -> _Reduction:
+    a, lag = operator.matrix, operator.nilpotency_index()
     power = a**lag
     image = saturation(power.transpose())
     inclusion = image.transpose()

@@ -4,16 +4,12 @@ import random
 from itertools import count, groupby
 from typing import Any
 
-from flint import (
-    fmpq_mat,
-    fmpq_poly,
-    fmpz_mat,
-    fmpz_mod_ctx,
-    fmpz_mod_mat,
-    fmpz_mod_poly_ctx,
-)
+from flint import fmpq_mat, fmpz_mat, fmpz_mod_ctx, fmpz_mod_mat, fmpz_mod_poly_ctx
 
-from exactconley.shift.lattices import evaluate
+from exactconley import limits
+from exactconley.errors import InputError
+from exactconley.progress import track
+from exactconley.shift.lattices import evaluate, identity, kernel, null_vectors, rank
 
 
 class Operator:
@@ -27,39 +23,55 @@ class Operator:
         self.size = a.nrows()
         self.matrix = self.lift(a)
         self.factors: list[Any] = []
-        whole = a.charpoly().coeffs()
-        polynomial = (fmpz_mod_poly_ctx(characteristic) if characteristic else fmpq_poly)(whole)
+        polynomial: Any = a.charpoly()
+        if characteristic:
+            polynomial = fmpz_mod_poly_ctx(characteristic)(polynomial.coeffs())
         for g, multiplicity in polynomial.factor()[1]:
             if g[0] != 0:
-                for blocks in self._block_counts(g, multiplicity):
+                for blocks in self._block_counts(g.coeffs(), multiplicity):
                     self.factors += [g**0] * (blocks - len(self.factors))
                     self.factors[:blocks] = [f * g for f in self.factors[:blocks]]
         self.rank: int = sum(f.degree() for f in self.factors)
 
     def lift(self, a: Any) -> Any:
-        """An integer matrix, or rows, as a matrix over this field."""
+        """An integer matrix, or rows, as a matrix modulo p. Over Q, integers are quickest."""
         if self.characteristic:
             return fmpz_mod_mat(a, fmpz_mod_ctx(self.characteristic))
-        return fmpq_mat(a)
+        return fmpz_mat(a)
 
     def coefficients(self) -> list[list[int]]:
         """The invariant factors, each dividing the next, highest degree first."""
         return [[int(c) for c in reversed(f.coeffs())] for f in reversed(self.factors)]
 
-    def _block_counts(self, g: Any, multiplicity: int) -> list[int]:
-        """How many Jordan blocks of g have size at least 1, 2, ..."""
-        if multiplicity == 1:
-            return [1]
-        power = step = evaluate(g.coeffs(), self.matrix)
+    def nilpotency_index(self) -> int:
+        """The least k from which the rank of A^k stops falling."""
+        return len(self._block_counts([0, 1], self.size - self.rank))
+
+    def _block_counts(self, g: list[Any], multiplicity: int) -> list[int]:
+        """How many Jordan blocks of an irreducible g have size at least 1, 2, ..."""
         counts: list[int] = []
-        while sum(counts) < multiplicity:
-            counts.append((self.size - power.rank()) // g.degree() - sum(counts))
-            power = power * step
-        return counts
+        if multiplicity > 1:
+            power = step = evaluate(g, self.matrix)
+            for _ in track(range(multiplicity), "Jordan blocks"):
+                counts.append((self.size - rank(power)) // (len(g) - 1) - sum(counts))
+                if counts[-1] == 1 or sum(counts) == multiplicity:
+                    break
+                power = power * step
+        # The counts never rise, so a last block takes all that is left.
+        return counts + [1] * (multiplicity - sum(counts))
+
+    def null_space(self, a: Any) -> list[list[Any]]:
+        """A basis of a matrix's kernel; over Q, a basis of the integer vectors in it."""
+        if not self.characteristic:
+            return kernel(a).tolist()
+        echelon, dimension = a.rref()
+        return null_vectors(echelon.tolist()[:dimension], self.size, 1)
 
     def kernel(self, f: Any) -> list[list[Any]]:
-        """A basis of the kernel of f(A)."""
-        return _kernel(evaluate(f.coeffs(), self.matrix))
+        """A basis of the kernel of f(A), for an invariant factor f."""
+        if self.rank == self.size and f == self.factors[0]:
+            return self.null_space(self.matrix * 0)
+        return self.null_space(evaluate(f.coeffs(), self.matrix))
 
     def orbit(self, vector: list[Any], length: int) -> list[list[Any]]:
         """v, Av, A^2 v, ..."""
@@ -75,54 +87,38 @@ class Operator:
         rng = random.Random(0)
         basis: list[list[Any]] = []
         for f, repeats in groupby(self.factors):
-            kernel = self.lift(self.kernel(f))
+            space = self.lift(self.kernel(f))
             for _ in repeats:
                 # Cyclic subspaces of the largest orders split off, so no choice is a dead end.
                 for attempt in count():
-                    weights = [rng.randint(0, attempt // 2) for _ in range(kernel.nrows())]
+                    weights = [rng.randint(0, attempt // 2) for _ in range(space.nrows())]
                     weights[rng.randrange(len(weights))] = 1
-                    orbit = self.orbit((self.lift([weights]) * kernel).entries(), f.degree())
-                    if self.lift(basis + orbit).rank() == len(basis) + len(orbit):
+                    orbit = self.orbit((self.lift([weights]) * space).entries(), f.degree())
+                    if rank(self.lift(basis + orbit)) == len(basis) + len(orbit):
                         basis += orbit
                         break
         return basis
 
 
-def _kernel(a: Any) -> list[list[Any]]:
-    """A basis of the kernel of a matrix over a field."""
-    echelon, rank = a.rref()
-    rows = echelon.tolist()[:rank]
-    pivots = {next(j for j, x in enumerate(row) if x != 0): row for row in rows}
-    columns = range(a.ncols())
-    return [
-        [-pivots[j][free] if j in pivots else int(j == free) for j in columns]
-        for free in columns
-        if free not in pivots
-    ]
-
-
-def nilpotency_index(a: Any) -> int:
-    """The least k from which the rank of A^k stops falling."""
-    power, rank = a, a.nrows()
-    for k in count():
-        previous, rank = rank, power.rank()
-        if rank == previous:
-            return k
-        power = power * a
-    raise AssertionError
-
-
 def field_witness(a: Operator, b: Operator) -> tuple[Any, Any, int]:
     """R, S and the lag, for operators with the same invariant factors."""
-    lag = max(1, nilpotency_index(a.matrix), nilpotency_index(b.matrix))
+    if a.size == b.size and a.matrix == b.matrix:
+        return a.lift(identity(a.size)), a.matrix, 1
+    lag = max(1, a.nilpotency_index(), b.nilpotency_index())
     if not a.rank:
         return a.lift(fmpz_mat(a.size, b.size)), a.lift(fmpz_mat(b.size, a.size)), lag
-    (into_a, from_a), (into_b, from_b) = _splitting(a, lag), _splitting(b, lag)
+    (into_a, from_a), (into_b, from_b) = (_splitting(m, lag) for m in track((a, b), "witness"))
     return into_a * from_b, b.matrix**lag * into_b * from_a, lag
 
 
 def _splitting(a: Operator, lag: int) -> tuple[Any, Any]:
     """The inclusion of the invertible part, and the projection on it, in its Frobenius basis."""
     basis = a.frobenius_basis()
-    inverse = a.lift(basis + _kernel(a.matrix**lag)).transpose().inv()
-    return a.lift(basis).transpose(), a.lift(inverse.tolist()[: a.rank])
+    whole = a.lift(basis + a.null_space(a.matrix**lag)).transpose()
+    if not a.characteristic and a.size**2 * whole.det().bit_length() > limits.WITNESS_BITS:
+        raise InputError(
+            "a, b: their invariant factors over Q agree, but a witness would be longer than the "
+            f"limit of {limits.WITNESS_BITS:,} bits; compare their invariant_factors instead"
+        )
+    projection = whole.inv().tolist()[: a.rank]
+    return a.lift(basis).transpose(), (a.lift if a.characteristic else fmpq_mat)(projection)

@@ -7,14 +7,14 @@ are shift equivalent just when steps to sublattices of prime index that hold A Z
 
 from collections import deque
 from collections.abc import Iterator
-from math import gcd, isqrt
+from math import gcd, isqrt, prod
 from typing import TypeAlias
 
 from flint import fmpz_mat, fmpz_mod_poly_ctx
 
 from exactconley.progress import track
 from exactconley.shift import phrases
-from exactconley.shift.lattices import coprime_part, identity, prime_factors, primitive
+from exactconley.shift.lattices import content, coprime_part, eigenvalue_primes, identity, inverse
 
 Form: TypeAlias = tuple[int, int, int]
 Basis: TypeAlias = tuple[int, int, int, int]  # Row by row.
@@ -43,7 +43,7 @@ def compare(a: fmpz_mat, b: fmpz_mat, steps: int = STEPS) -> fmpz_mat | str | No
         )
     if trace * trace == 4 * det:
         return _shear_intertwiner(f, g)
-    primes, unfactored = prime_factors(det)
+    primes = eigenvalue_primes(a)
     walk = _Walk(trace, det, primes)
     (f, to_f), (g, to_g) = walk.start(f), walk.start(g)
     seen: tuple[Parents, Parents] = ({f: None}, {g: None})
@@ -64,7 +64,7 @@ def compare(a: fmpz_mat, b: fmpz_mat, steps: int = STEPS) -> fmpz_mat | str | No
     if meeting:
         to_f, to_g = to_f * walk.path(seen[0], meeting), to_g * walk.path(seen[1], meeting)
         return _into_lattice(a, to_f, to_g)
-    if all(queues) or unfactored > 1:
+    if all(queues) or coprime_part(det, prod(primes)) > 1:
         return None
     # Every step can be undone by further steps, so one finished side is a whole class.
     whole = seen[1] if queues[0] else seen[0]
@@ -118,12 +118,14 @@ def _shear_intertwiner(f: Form, g: Form) -> fmpz_mat:
     """With a repeated eigenvalue, both are triangular, and a diagonal R matches their corners."""
     to_f, to_g = _triangular_basis(f, 0), _triangular_basis(g, 0)
     corners = (_substitute(f, to_f)[2], 0, 0, _substitute(g, to_g)[2])
-    return primitive(_matrix(_times(to_f, corners)) * _matrix(to_g).inv().numer_denom()[0])
+    r = _matrix(_times(to_f, corners)) * inverse(_matrix(to_g))[0]
+    return r / content(r)
 
 
 def _into_lattice(a: fmpz_mat, to_f: fmpz_mat, to_g: fmpz_mat) -> fmpz_mat:
     """A^k to_f / to_g, for a k that makes it integral, as the lag of ``to_g`` does."""
-    r, denominator = (to_f * to_g.inv()).numer_denom()
+    r, denominator = inverse(to_g)
+    r = to_f * r
     while any(x % denominator for x in r.entries()):
         r, a = a * r, a * a
     return r / denominator
@@ -160,10 +162,10 @@ class _Walk:
         for x, y in columns:
             if x or y:  # A has rank 1 modulo p, so its image is the only choice.
                 return [(p, x * pow(y, -1, p) % p, 0, 1) if y else (1, 0, 0, p)]
-        content = gcd(*form)
-        roots = fmpz_mod_poly_ctx(p)([c // content, b // content, a // content]).roots()
+        common = gcd(*form)
+        roots = fmpz_mod_poly_ctx(p)([c // common, b // common, a // common]).roots()
         lines = [(p, x, 0, 1) for x in sorted(int(x) for x, _ in roots)]
-        return lines if a // content % p else [*lines, (1, 0, 0, p)]
+        return lines if a // common % p else [*lines, (1, 0, 0, p)]
 
     def neighbours(self, form: Form) -> Iterator[tuple[Form, Basis]]:
         """The reduced forms that are one step away, each with its basis."""

@@ -19,17 +19,23 @@ def integer_matrix(value: Any, name: str) -> list[list[int]]:
     >>> integer_matrix(np.eye(2), "a")
     [[1, 0], [0, 1]]
     """
-    shape = getattr(value, "shape", ())
+    flint = isinstance(value, fmpz_mat | fmpq_mat)
+    shape: tuple[int, ...] = (
+        (value.nrows(), value.ncols()) if flint else getattr(value, "shape", ())
+    )
     if len(shape) == 2:
         _check_size(max(shape), name)
         if shape[0] != shape[1]:
             raise InputError(f"{name}: the matrix is {shape[0]} by {shape[1]}; it must be square")
-    if isinstance(value, fmpz_mat | fmpq_mat) or (shape and hasattr(value, "tolist")):
+    # A NumPy array stays as it is, so that a float32 is still known as one.
+    if shape and hasattr(value, "tolist") and not isinstance(value, np.ndarray):
         value = value.tolist()
     if not _is_list(value):
         raise InputError(
             f"{name}: {shown(value)} is not a matrix; give a list of rows, like [[1, 1], [1, 0]]"
         )
+    if isinstance(value, np.ndarray):
+        value = np.asarray(value)  # The rows of a numpy.matrix are matrices again.
     size = len(value)
     _check_size(size, name)
     rows = []
@@ -62,13 +68,13 @@ def _check_size(size: int, name: str) -> None:
 
 def _entry(value: Any, name: str, size: int) -> int:
     try:
-        exact = value if type(value) is int else rational(value, name)
+        exact = int(value) if type(value) in (int, fmpz) else rational(value, name)
     except InputError:
         exact = None
     if exact is None or exact.denominator != 1:
         written = value if isinstance(value, Decimal) else shown(value)
         raise InputError(f"{name}: {written!s:.60} is not an integer; give whole numbers")
-    if isinstance(value, float | np.floating) and value + 1 - value != 1:
+    if isinstance(value, float | np.floating) and abs(np.spacing(value)) > 1:
         raise InputError(f"{name}: a float as large as {value} may be rounded; give an int")
     digits = min(limits.EXPONENT, limits.MATRIX_DIGITS // size**2)
     if abs(exact) >= 10**digits:

@@ -1,7 +1,9 @@
 """Integer linear algebra. A lattice is the matrix whose rows are its basis."""
 
+import random
 from collections.abc import Sequence
-from math import gcd, prod
+from functools import lru_cache, reduce
+from math import gcd
 from typing import Any
 
 from flint import fmpz, fmpz_mat, fmpz_mod_ctx, fmpz_mod_mat
@@ -40,29 +42,90 @@ def row_span(rows: fmpz_mat) -> fmpz_mat:
     return stack([row for row in rows.hnf().tolist() if any(row)], rows.ncols())
 
 
+def rank(a: Any) -> int:
+    """The rank over Q or F_p. On long integers, FLINT's rref is far quicker than its rank."""
+    return int(a.rref()[-1])
+
+
 def saturation(rows: fmpz_mat) -> fmpz_mat:
     """An LLL-reduced basis of all integer vectors in the rational span of these rows."""
-    echelon, _, rank = rows.rref()
-    basis = stack(echelon.tolist()[:rank], rows.ncols())
-    if not rank:
+    echelon, _, dimension = rows.rref()
+    basis = stack(echelon.tolist()[:dimension], rows.ncols())
+    if not dimension:
         return basis
-    basis = primitive(basis)
-    # x * basis is integral just when x lies in the dual of the lattice of columns.
-    return divide(row_span(basis.transpose()).transpose(), basis).lll()
+    basis /= content(basis)
+    return integer_combinations(basis, abs(next(x for x in basis.entries() if x)))
 
 
-def primitive(a: fmpz_mat) -> fmpz_mat:
-    """A nonzero matrix divided by the gcd of its entries."""
-    content = fmpz(0)
-    for entry in a.entries():
-        content = content.gcd(entry)
-    return a / content
+def integer_combinations(rows: fmpz_mat, denominator: fmpz) -> fmpz_mat:
+    """A reduced basis of the integer vectors in the lattice ``rows`` / ``denominator``."""
+    if denominator == 1:
+        return rows.lll()
+    modulus, rng = fmpz_mod_ctx(denominator), random.Random(0)
+    basis, residues = identity(rows.nrows()), fmpz_mod_mat(rows, modulus)
+    # One random combination of the columns' congruences usually implies most of the others.
+    while residues:
+        weights = fmpz_mod_mat([[rng.getrandbits(16)] for _ in range(rows.ncols())], modulus)
+        step = _solutions([int(x) for x in (residues * weights).entries()], int(denominator))
+        residues = fmpz_mod_mat(step, modulus) * residues
+        # The lattice holds every multiple of the denominator, so below the diagonal, residues do.
+        rest = enumerate((step * basis).tolist())
+        basis = fmpz_mat([[x % denominator for x in row[:i]] + row[i:] for i, row in rest])
+    return (basis.lll() * rows / denominator).lll()
+
+
+def _solutions(values: list[int], modulus: int) -> fmpz_mat:
+    """A triangular basis of the y for which y . values is 0 modulo ``modulus``."""
+    basis = []
+    # Throughout, carrier . values is congruent to the gcd of the modulus and the values so far.
+    carrier, common = [0] * len(values), modulus
+    for i, value in enumerate(values):
+        smaller = gcd(common, value)
+        order = common // smaller
+        basis.append([-(value // smaller) * x % modulus for x in carrier])
+        basis[i][i] = order
+        if order > 1:
+            weight = pow(value // smaller, -1, order)
+            carrier = [(smaller - weight * value) // common * x % modulus for x in carrier]
+            carrier[i], common = weight, smaller
+    return fmpz_mat(basis)
+
+
+def content(a: fmpz_mat) -> fmpz:
+    """The gcd of the entries."""
+    return reduce(fmpz.gcd, a.entries(), fmpz(0))
 
 
 def kernel(a: fmpz_mat) -> fmpz_mat:
     """The lattice of all integer vectors that ``a`` sends to zero."""
-    columns, nullity = a.nullspace()
-    return saturation(stack(columns.transpose().tolist()[:nullity], a.ncols()))
+    echelon, denominator, dimension = a.rref()
+    vectors = null_vectors(echelon.tolist()[:dimension], a.ncols(), denominator)
+    if not vectors:
+        return fmpz_mat(0, a.ncols())
+    common = content(fmpz_mat(vectors))
+    return integer_combinations(fmpz_mat(vectors) / common, abs(denominator) // common)
+
+
+def null_vectors(echelon: list[list[Any]], width: int, pivot: Any) -> list[list[Any]]:
+    """A basis of the kernel, from the nonzero rows of a reduced echelon form with equal pivots."""
+    rows = {next(j for j, x in enumerate(row) if x != 0): row for row in echelon}
+    return [
+        [-rows[j][free] if j in rows else pivot * int(j == free) for j in range(width)]
+        for free in range(width)
+        if free not in rows
+    ]
+
+
+def quotient(a: fmpz_mat, b: fmpz_mat) -> tuple[fmpz_mat, fmpz]:
+    """The numerator and the least denominator of A^-1 B."""
+    solution: Any = a.solve(b)
+    numerator, denominator = solution.numer_denom()
+    return numerator, denominator
+
+
+def inverse(a: fmpz_mat) -> tuple[fmpz_mat, fmpz]:
+    """The numerator and the least denominator of A^-1."""
+    return quotient(a, identity(a.nrows()))
 
 
 def divide(columns: fmpz_mat, image: fmpz_mat) -> fmpz_mat:
@@ -71,7 +134,7 @@ def divide(columns: fmpz_mat, image: fmpz_mat) -> fmpz_mat:
         return fmpz_mat(0, image.ncols())
     if not columns.is_square():
         columns, image = columns.transpose() * columns, columns.transpose() * image
-    numerator, denominator = columns.solve(image).numer_denom()
+    numerator, denominator = quotient(columns, image)
     assert denominator == 1
     return numerator
 
@@ -84,9 +147,9 @@ def restriction(a: fmpz_mat, lattice: fmpz_mat) -> fmpz_mat:
 
 def span_modulo(rows: fmpz_mat, p: int) -> fmpz_mat:
     """The lattice that these rows generate together with p Z^n."""
-    echelon, rank = fmpz_mod_mat(rows, fmpz_mod_ctx(p)).rref()
-    basis = (identity(rows.ncols()) * p).tolist()
-    for row in int_rows(echelon)[:rank]:
+    echelon, dimension = fmpz_mod_mat(rows, fmpz_mod_ctx(p)).rref()
+    basis: list[list[Any]] = (identity(rows.ncols()) * p).tolist()
+    for row in int_rows(echelon)[:dimension]:
         basis[row.index(1)] = row
     return fmpz_mat(basis)
 
@@ -110,20 +173,31 @@ def coprime_part(number: int, other: int) -> int:
 
 def cokernel(a: fmpz_mat, inverted: int = 1) -> list[int]:
     """The orders, other than 1, of the cyclic factors of coker(a) over Z[1/inverted]; 0 is Z."""
-    smith = a.snf()
-    orders = (coprime_part(int(smith[i, i]), inverted) for i in range(a.nrows()))
-    return [order for order in orders if order != 1]
+    # FLINT's Smith form keeps its entries short only on a nonsingular matrix.
+    core = a if a.det() else row_span(row_span(a).transpose())
+    smith = core.snf()
+    orders = [coprime_part(int(smith[i, i]), inverted) for i in range(core.nrows())]
+    return [order for order in orders if order != 1] + [0] * (a.nrows() - core.nrows())
 
 
-def prime_factors(number: int) -> tuple[list[int], int]:
-    """The primes of a nonzero number that bounded work finds and proves, and what is left."""
+@lru_cache(maxsize=64)
+def prime_factors(number: int) -> tuple[int, ...]:
+    """Those primes of a nonzero number that bounded work finds and proves."""
     primes: set[int] = set()
-    for factor, _ in fmpz(abs(number)).factor_smooth(32, 0):
+    # The second argument of factor_smooth turns off proofs, which take minutes on long primes.
+    for factor, _ in fmpz(abs(number)).factor_smooth(32 if number.bit_length() <= 700 else 15, 0):
         if factor.bit_length() <= 128:
             primes.update(int(p) for p, _ in factor.factor())
         elif factor.bit_length() <= 700 and factor.is_prime():
             primes.add(int(factor))
-    return sorted(primes), coprime_part(number, prod(primes))
+    return tuple(sorted(primes))
+
+
+def eigenvalue_primes(a: fmpz_mat) -> list[int]:
+    """The primes of the product of the nonzero eigenvalues, as far as they can be found."""
+    return sorted(
+        {p for g, _ in a.charpoly().factor()[1] if g[0] for p in prime_factors(int(g[0]))}
+    )
 
 
 def height(a: fmpz_mat) -> int:

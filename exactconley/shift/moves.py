@@ -10,10 +10,10 @@ from exactconley.exact.numbers import whole
 from exactconley.shift.inputs import integer_matrix
 from exactconley.shift.lattices import (
     annihilator,
+    eigenvalue_primes,
     identity,
     int_rows,
     kernel,
-    prime_factors,
     restriction,
     stack,
 )
@@ -28,8 +28,7 @@ def random_equivalent(a: Any, rng: random.Random, steps: int) -> list[list[int]]
     rows = integer_matrix(a, "a")
     size = len(rows)
     b = stack(rows, size)
-    lowest = next(c for c in b.charpoly().coeffs() if c)
-    primes = prime_factors(int(lowest))[0]
+    primes = eigenvalue_primes(b)
     for _ in range(whole(steps, "steps", 0)):
         move = rng.randrange(4)
         if move == 0 and size < limits.MATRIX_SIZE:

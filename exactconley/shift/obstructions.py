@@ -1,13 +1,13 @@
 """Invariants over Z, for nonsingular matrices that are similar over Q."""
 
 from collections.abc import Iterator
-from itertools import combinations, islice
+from itertools import combinations
 
 from flint import fmpz_mat, fmpz_poly
 
 from exactconley.shift import forms, phrases
 from exactconley.shift.fields import Operator
-from exactconley.shift.lattices import cokernel, evaluate, kernel, restriction
+from exactconley.shift.lattices import cokernel, evaluate, height, kernel, restriction
 
 
 def invariant_factor_difference(a: Operator, b: Operator) -> str | None:
@@ -47,14 +47,24 @@ def _divisors(a: fmpz_mat) -> Iterator[fmpz_poly]:
         yield from (g * h for g in first for h in second)
 
 
+def _affordable(a: fmpz_mat, b: fmpz_mat) -> Iterator[fmpz_poly]:
+    """As many of those divisors as a bounded effort, in about microseconds, can evaluate."""
+    size, bits, effort = a.nrows(), max(height(a), height(b)) + 2, 3_000_000
+    for g in _divisors(a):
+        words = 1 + size * g.degree() * bits // 64
+        cost = 100 + size**3 * words * (1 + words // 100) // 10
+        if cost <= effort:
+            effort -= cost
+            yield g
+
+
 def _written(g: fmpz_poly) -> str:
     return phrases.polynomial(g.coeffs()[::-1])
 
 
 def local_difference(a: fmpz_mat, b: fmpz_mat) -> str | None:
     """A cokernel of g(A), or the class modulo a prime, if one differs."""
-    size = a.nrows()
-    for g in islice(_divisors(a), 100_000 // size**2):
+    for g in _affordable(a, b):
         name = f"coker g(A) for g = {_written(g)}"
         if abs(g[0]) > 1:
             name += f", with {phrases.number(abs(g[0]))} inverted"
@@ -70,7 +80,7 @@ def plane_difference(a: fmpz_mat, b: fmpz_mat) -> str | None:
     """The class of the map on a kernel or a cokernel of g(A) of rank 2, if one differs."""
     planes = [
         g
-        for g in _divisors(a)
+        for g in _affordable(a, b)
         if g.degree() == 2 and evaluate(g.coeffs(), a).rank() == a.nrows() - 2
     ]
     for g in planes:

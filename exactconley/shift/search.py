@@ -20,8 +20,8 @@ from exactconley.shift.lattices import (
     annihilator,
     coprime_part,
     divide,
+    eigenvalue_primes,
     height,
-    prime_factors,
     restriction,
     span_modulo,
 )
@@ -48,7 +48,7 @@ class _Lattice(NamedTuple):
     def moved(self, p: int, sign: int) -> "_Lattice":
         """This lattice multiplied (sign 1) or divided (sign -1) by the ideal (p, A)."""
         rows = span_modulo(self.action.transpose(), p) if sign > 0 else annihilator(self.action, p)
-        basis, transform = (rows * self.basis).lll(transform=True)
+        basis, transform = (rows * self.basis).lll(True)
         denominator = self.denominator if sign > 0 else self.denominator * p
         return _Lattice(basis, restriction(self.action, transform * rows), denominator)
 
@@ -57,13 +57,16 @@ class _Search:
     def __init__(self, a: fmpz_mat) -> None:
         self.a, self.size, self.det = a, a.nrows(), int(a.det())
         self.rng = random.Random(0)
-        self.effort = EFFORT
+        self.effort = EFFORT if self.size > 2 else EFFORT // 10  # Size 2 has a complete method.
 
     def candidates(self, b: fmpz_mat, basis: fmpz_mat) -> Iterator[fmpz_mat]:
         """Intertwiners whose determinants have only primes of det A, until the effort is spent."""
         matrices = self._matrices(basis)
         yield from self._descend(basis, 60 * len(matrices))
-        for r in islice(congruences.candidates(self.a, b, matrices, self.rng), 3000):
+        cost = 100 + 20 * len(matrices) + 2 * self._cost(matrices[-1])
+        attempts = self.effort // (2 * cost)
+        for r in islice(congruences.candidates(self.a, b, matrices, self.rng), max(attempts, 0)):
+            self.effort -= cost
             if r is not None:
                 yield r
         images = fmpz_mat([(self.a * r).entries() for r in matrices])
@@ -83,7 +86,7 @@ class _Search:
     def _lattices(self, start: _Lattice) -> Iterator[tuple[_Lattice, int]]:
         """Lattices along random rays of exponents, each with the tries that it deserves."""
         rank = start.basis.nrows()
-        primes = prime_factors(self.det)[0]
+        primes = eigenvalue_primes(self.a)
         origin = (0,) * len(primes)
         seen = {origin: start}
         for ray in count():
@@ -96,8 +99,18 @@ class _Search:
                 lattice = seen[exponents]
                 exponents = (*exponents[:i], exponents[i] + sign, *exponents[i + 1 :])
                 if exponents not in seen:
+                    self.effort -= rank**3 * primes[i].bit_length() // 50
                     seen[exponents] = lattice.moved(primes[i], sign)
                     yield seen[exponents], 0 if rank == self.size else 10 * rank
+
+    def _cost(self, r: fmpz_mat) -> int:
+        """The effort of one determinant and one gcd, for a matrix like this."""
+        bits = self.size * height(r)
+        return (
+            5
+            + self.size**3 * (1 + bits // 200) // 60
+            + bits * (bits + self.det.bit_length()) // 100_000
+        )
 
     def _defect(self, r: fmpz_mat) -> tuple[int, int]:
         """The nullity, and the part of the determinant that is prime to det A."""
@@ -107,7 +120,7 @@ class _Search:
     def _descend(self, lattice: fmpz_mat, tries: int) -> Iterator[fmpz_mat]:
         """Try the basis vectors, then add them to one another while the defect does not rise."""
         basis = self._matrices(lattice)
-        cost = 5 + self.size**3 * (1 + self.size * height(basis[-1]) // 200) // 80
+        cost = self._cost(basis[-1])
         self.effort -= 200 + len(basis) * (cost + len(basis) * self.size**2 // 20)
         for r in basis:
             if self._defect(r) == (0, 1):
