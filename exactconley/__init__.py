@@ -4,6 +4,9 @@ from exactconley.bridge.band import BandProbability, band_probability
 from exactconley.certificate import Certificate
 from exactconley.certifying import certify
 from exactconley.checker import verify
+from exactconley.conformance.claims import check
+from exactconley.conformance.report import ClaimsReport
+from exactconley.conformance.suite import vectors
 from exactconley.dynamics.blocks import Block
 from exactconley.dynamics.findings import Finding
 from exactconley.dynamics.finest import finest_lattice, largest_block
@@ -24,6 +27,7 @@ __all__ = [
     "BandProbability",
     "Block",
     "Certificate",
+    "ClaimsReport",
     "ConleyIndex",
     "Enclosure",
     "Finding",
@@ -39,6 +43,7 @@ __all__ = [
     "VerificationError",
     "band_probability",
     "certify",
+    "check",
     "conley_index",
     "finest_lattice",
     "forced",
@@ -48,5 +53,6 @@ __all__ = [
     "shift_equivalence",
     "simulate",
     "to_sympy",
+    "vectors",
     "verify",
 ]

@@ -1,0 +1,1 @@
+"""Judging other implementations: claims files, and test vectors with their answers."""

@@ -1,0 +1,52 @@
+"""The verdicts on a claims file."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any, Literal, NoReturn, TypeAlias, get_args
+
+Verdict: TypeAlias = Literal["confirmed", "refuted", "undecided"]
+
+
+class _NotABool:
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a claim can be undecided; write result.verdict == 'confirmed'")
+
+
+@dataclass(frozen=True)
+class Judgement(_NotABool):
+    """The verdict on the claim in one field. ``truth`` is the true value as JSON, or None."""
+
+    claim: str
+    verdict: Verdict
+    reason: str
+    truth: Any = None
+
+    def __str__(self) -> str:
+        return f"{self.verdict:9}  {self.claim}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class ClaimsReport(_NotABool):
+    """One judgement for each claim."""
+
+    judgements: tuple[Judgement, ...]
+
+    @property
+    def verdict(self) -> Verdict:
+        """Refuted if any claim is, else undecided if any is, else confirmed."""
+        found = {judgement.verdict for judgement in self.judgements}
+        if "refuted" in found:
+            return "refuted"
+        return "undecided" if "undecided" in found else "confirmed"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON form."""
+        return {"verdict": self.verdict, "judgements": [dict(vars(j)) for j in self.judgements]}
+
+    def __str__(self) -> str:
+        counts = Counter(judgement.verdict for judgement in self.judgements)
+        total = ", ".join(f"{counts[verdict]} {verdict}" for verdict in get_args(Verdict))
+        return "\n".join([*map(str, self.judgements), total])
+
+    def __repr__(self) -> str:
+        return f"<report on {len(self.judgements)} claims: {self.verdict}>"
