@@ -1,34 +1,39 @@
 """A lattice of blocks together with the certified probability that it holds."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from exactconley.bridge.band import BandProbability, edge_probability
 from exactconley.bridge.product import lattice_probability
-from exactconley.bridge.rough import log_escapes
-from exactconley.bridge.variance import UnknownVariance
+from exactconley.bridge.rough import budget_for, log_escapes
+from exactconley.bridge.tolerance import largest_sigma2
 from exactconley.document import document
 from exactconley.dynamics.blocks import Block
+from exactconley.dynamics.findings import Finding, findings
 from exactconley.dynamics.lattice import Lattice, Tile
 from exactconley.dynamics.samples import Samples
 from exactconley.errors import InputError
 from exactconley.exact.enclosure import Enclosure
-from exactconley.exact.numbers import text, whole
+from exactconley.exact.numbers import Number, rational, text, whole
+from exactconley.files.figures import save_figure
+from exactconley.files.storage import PathLike
+from exactconley.plot.dot import lattice_dot, morse_graph_dot
+from exactconley.plot.tiling import tiling_figure
 from exactconley.progress import track
+from exactconley.report.layout import as_html, as_text
+from exactconley.report.sections import summary
+from exactconley.search.lattices import Search
+from exactconley.search.tightening import tightened
+from exactconley.settings import Settings, checked_confidence
 
-
-@dataclass(frozen=True)
-class Settings:
-    """What a user asks of `certify`, apart from the samples and the blocks."""
-
-    sigma2: Fraction | UnknownVariance
-    confidence: Fraction
-    digits: int
-    engine: str
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,13 +51,23 @@ class Certificate:
     sigma2_steps: tuple[Fraction, ...] = ()
 
     @classmethod
-    def of(cls, lattice: Lattice, settings: Settings) -> Self:
-        """Certify a lattice, however it was chosen."""
+    def of(cls, lattice: Lattice, settings: Settings, needed: Fraction = Fraction(0)) -> Self:
+        """Certify a lattice. An average over sigma2 is cut short if it is below ``needed``."""
         sigma2, digits, engine = settings.sigma2, settings.digits, settings.engine
         if isinstance(sigma2, Fraction):
             return cls(lattice, settings, *lattice_probability(lattice, sigma2, digits, engine))
-        probability, failure, steps = sigma2.average(lattice, engine)
+        probability, failure, steps = sigma2.average(lattice, engine, needed)
         return cls(lattice, settings, probability, failure, tuple(steps))
+
+    @classmethod
+    def searched(cls, samples: Samples, settings: Settings, domain: Block | None = None) -> Self:
+        """The richest lattice found to reach the confidence, or else the most probable."""
+        sigma2, confidence = settings.search_target()
+        search = Search(samples, sigma2, domain)
+        for lattice in search.richest(confidence):
+            if (certificate := cls.of(lattice, settings, settings.confidence)).reached:
+                return certificate
+        return cls.of(search.most_probable(), settings)
 
     @property
     def samples(self) -> Samples:
@@ -77,8 +92,7 @@ class Certificate:
     @property
     def typical_sigma2(self) -> Fraction:
         """sigma2, or roughly its posterior median: for rankings and pictures."""
-        sigma2 = self.settings.sigma2
-        return sigma2 if isinstance(sigma2, Fraction) else sigma2.quantile(0.5)
+        return self.settings.likely_sigma2(0.5)
 
     @property
     def confidence(self) -> Fraction:
@@ -88,8 +102,49 @@ class Certificate:
     @property
     def reached(self) -> bool:
         """Whether the enclosures prove that the probability is at least the confidence."""
-        wanted = self.confidence
-        return self.probability.lower >= wanted or self.failure.upper <= 1 - wanted
+        return (
+            self.probability.lower >= self.confidence or self.failure.upper <= 1 - self.confidence
+        )
+
+    @property
+    def richness(self) -> tuple[int, int, bool]:
+        """What the search prefers: total rank, then nontrivial tiles, then the whole domain."""
+        ranks = [index.rank for index in self.lattice.indices.values() if index.rank]
+        return sum(ranks), len(ranks), self.domain.runs == ((0, self.samples.edges),)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """What the indices prove. All of it holds with at least the certified probability."""
+        return findings(self.lattice)
+
+    def tightened(self) -> Self:
+        """The smallest blocks found that have the same indices and keep the confidence."""
+        if self.reached:
+            for sigma2 in dict.fromkeys(map(self.settings.likely_sigma2, (0.75, 0.95, 0.999))):
+                lattice = tightened(self.lattice, sigma2, self.confidence)
+                if lattice is self.lattice:
+                    break
+                if (certificate := self.of(lattice, self.settings, self.confidence)).reached:
+                    return certificate
+        return self
+
+    def trade_off(self, *, down_to: Number = "0.01") -> list[Self]:
+        """Richer lattices that hold with less confidence, the most probable first."""
+        confidence, richer = checked_confidence(down_to, "down_to"), []
+        while confidence < self.confidence:
+            best = self.searched(self.samples, replace(self.settings, confidence=confidence))
+            if not best.reached or best.richness <= self.richness:
+                break
+            richer.append(best)
+            # The next must be likelier by a tenth of the cost, which bounds the list's length.
+            confidence = rational(math.exp(-0.9 * budget_for(Fraction(best.probability.lower))))
+            if confidence <= best.confidence:
+                break
+        return list({each.richness: each for each in richer}.values())[::-1]
+
+    def largest_sigma2(self) -> Enclosure:
+        """The sigma2 up to which this lattice keeps the confidence, to about three digits."""
+        return largest_sigma2(self.lattice, self.confidence, self.weakest(1)[0])
 
     def edge(self, n: int) -> BandProbability:
         """Edge n's band (``.lower``, ``.upper``) and its chances (``.stay``, ``.escape``)."""
@@ -136,6 +191,35 @@ class Certificate:
                 for n, edge in self.edges()
             ]
         return document(self.lattice, sigma2, claims)
+
+    def plot(
+        self,
+        path: PathLike | None = None,
+        *,
+        path_seed: int | None = None,
+        title: str | None = None,
+    ) -> "Figure":
+        """Draw the tiling; save it if given a PNG, SVG or PDF name. ``path_seed`` adds a path."""
+        figure = tiling_figure(
+            self.lattice, self.typical_sigma2, self.probability, path_seed=path_seed, title=title
+        )
+        if path is not None:
+            save_figure(figure, path)
+        return figure
+
+    def morse_graph_dot(self) -> str:
+        """The Morse graph in Graphviz's DOT language."""
+        return morse_graph_dot(self.lattice)
+
+    def lattice_dot(self) -> str:
+        """The lattice's Hasse diagram in Graphviz's DOT language."""
+        return lattice_dot(self.lattice)
+
+    def __str__(self) -> str:
+        return as_text(summary(self))
+
+    def _repr_html_(self) -> str:
+        return as_html(summary(self))
 
     def __repr__(self) -> str:
         return (

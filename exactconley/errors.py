@@ -9,6 +9,10 @@ class VerificationError(Exception):
     """A certificate states something that the checker cannot prove. The message says what."""
 
 
+class RoughSamplesWarning(UserWarning):
+    """The samples are far rougher than the given sigma2 allows, so the model is in doubt."""
+
+
 def shown(value: object) -> str:
     """A user's value as a message quotes it: short, and with control characters escaped."""
     try:

@@ -10,7 +10,7 @@ import numpy as np
 
 from exactconley import limits
 from exactconley.bridge.variance import UnknownVariance, increment_sum
-from exactconley.certificate import Certificate, Settings
+from exactconley.certificate import Certificate
 from exactconley.checker import verify
 from exactconley.document import FORMAT
 from exactconley.dynamics.lattice import Lattice, Segments
@@ -23,6 +23,7 @@ from exactconley.exact.numbers import nearest_float, rational
 from exactconley.files.documents import read_json
 from exactconley.files.storage import PathLike
 from exactconley.progress import track
+from exactconley.settings import Settings
 
 
 def read_certificate(source: PathLike | dict[str, Any]) -> Certificate:

@@ -1,5 +1,6 @@
 """The model in plain floats. It guides searches, rankings and pictures, and proves nothing."""
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Self
@@ -110,3 +111,15 @@ def log_escapes(lattice: Lattice, sigma2: Fraction) -> tuple[Indices, Floats]:
     likely = ~(logs < -30)
     logs[likely] = np.log(-np.expm1(-hazard(Bridge(*(field[likely] for field in bridge)))))
     return vertices + 1, logs
+
+
+def budget_for(confidence: Fraction) -> float:
+    """-log(confidence): the most that a lattice's hazards may add up to."""
+    if confidence > 0.5:
+        return max(-math.log1p(-float(1 - confidence)), 1e-300)
+    return math.log(confidence.denominator) - math.log(confidence.numerator)
+
+
+def least_padding(budget: float) -> float:
+    """The exponent t below which one barrier's escape, exp(-t), alone breaks the budget."""
+    return -math.log(-math.expm1(-budget)) * (1 - 1e-9)

@@ -6,7 +6,7 @@ that TINY covers, and each operation adds as much. Whatever overflows gives the 
 
 import math
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -42,7 +42,8 @@ class Screened(NamedTuple):
 
     def at(self, where: Mask | slice) -> "Screened":
         """Some of the edges."""
-        return Screened(self.threshold, *(field[where] for field in self[1:]))
+        fields: list[Any] = [field[where] for field in self[1:]]
+        return Screened(self.threshold, *fields)
 
 
 def gap_below(above: Floats, below: Floats) -> Floats:

@@ -68,8 +68,13 @@ class UnknownVariance:
         root = 1 - 2 / (9 * n) - NormalDist().inv_cdf(level) * (2 / (9 * n)) ** 0.5
         return _short(self.s_upper / n / Fraction(max(root, 0.05) ** 3))
 
-    def average(self, lattice: Lattice, engine: str) -> tuple[Enclosure, Enclosure, list[Fraction]]:
-        """The mean probability and failure to within 0.001, and the steps that prove them."""
+    def average(
+        self, lattice: Lattice, engine: str, needed: Fraction = Fraction(0)
+    ) -> tuple[Enclosure, Enclosure, list[Fraction]]:
+        """The mean probability and failure to within 0.001, and the steps that prove them.
+
+        The enclosures are left wider once the probability is seen to be below ``needed``.
+        """
         engine = "arb" if engine == "auto" else engine  # There are hundreds of products.
         steps: dict[Fraction, _Step] = {}
         fresh = {self.quantile(level) for level in (1e-6, 0.01, 0.5, 0.99, 1 - 1e-6)}
@@ -93,7 +98,8 @@ class UnknownVariance:
                     ]
                 )
                 hulls = sums[0].union(sums[1]), sums[2].union(sums[3])
-            fresh = _finer(nodes, widths) - steps.keys()
+                hopeless = hulls[0] < ball(needed)
+            fresh = set() if hopeless else _finer(nodes, widths) - steps.keys()
         probability, failure = (Enclosure.of_ball(hull, 4).as_probability() for hull in hulls)
         return probability, failure, nodes
 

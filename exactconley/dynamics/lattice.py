@@ -146,7 +146,7 @@ class Lattice:
         """For each tile, the positions of the tiles directly below it."""
         total = len(self.tiles)
         batches = np.array_split(np.arange(total), -(-total // 4096))
-        return [below for batch in track(batches, "Morse graph") for below in self._covers(batch)]
+        return [below for batch in track(batches, "Morse graph") for below in self.below(batch)]
 
     @cached_property
     def indices(self) -> dict[int, ConleyIndex]:
@@ -167,8 +167,9 @@ class Lattice:
     def _one_edge(self) -> Indices:
         return self.segments.start[np.unique(self.segments.tile, return_index=True)[1]]
 
-    def _covers(self, batch: Indices) -> list[list[int]]:
-        """A successor is directly below unless the gamma of another successor holds it."""
+    def below(self, batch: Indices) -> list[list[int]]:
+        """Part of `morse_graph`: the lists of these tiles alone."""
+        # A successor is directly below unless the gamma of another successor holds it.
         start, stop, tile = self.segments
         total, stride = len(self.tiles), self.gammas.stride
         owner, rows = spread(*self.successors.rows(batch))

@@ -69,7 +69,7 @@ class Samples:
                 raise InputError(
                     f"{place(second)}: x = {text(xs[second])} has y = {text(ys[second])}, but "
                     f"{place(first)} gives it y = {text(ys[first])}; a map has one y for each x, "
-                    "so keep one, or use `forced` with a bound on the measurement error"
+                    "so keep one, or give `forced` a bound on the measurement error (--error)"
                 )
             order = np.delete(order, repeats + 1)
             xs, ys = xs.take(order), ys.take(order)

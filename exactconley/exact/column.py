@@ -88,8 +88,10 @@ class Column:
         """The values at ``indices``, in that order."""
         if self.cells is None:
             return type(self)(self.floats[indices])
-        rows = indices if self.rows is None else self.rows[indices]
-        return type(self)(self.floats[indices], self.cells, rows)
+        return type(self)(self.floats[indices], self.cells, self._rows(indices))
+
+    def _rows(self, indices: Indices) -> Indices:
+        return indices if self.rows is None else self.rows[indices]
 
     def texts(self) -> list[str]:
         """Each value in its one spelling."""
@@ -108,7 +110,10 @@ class Column:
         a, b = self.floats[i], other.floats[j]
         sign = (a > b).astype(np.int8) - (a < b)
         if self.cells is not None or other.cells is not None:
-            for k in np.flatnonzero(sign == 0):
+            tied = sign == 0
+            if self.cells is other.cells:  # In a time series, each y is the cell of some x.
+                tied &= self._rows(i) != other._rows(j)
+            for k in np.flatnonzero(tied):
                 left, right = self.cell(i[k]), other.cell(j[k])
                 if type(left) is not type(right) or left != right:
                     difference = self[i[k]] - other[j[k]]

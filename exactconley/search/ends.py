@@ -40,11 +40,21 @@ class Room:
 class Costs:
     """Estimates of what runs of edges cost in given bands."""
 
-    def __init__(self, model: RoughModel, budget: float) -> None:
-        self.model = model
-        self.negligible = min(_GOOD_ENOUGH, budget / 100)
-        # Blocks of this padded map have a negligible cost, all together.
-        self.safe = PaddedMap(model, math.log(2 * len(model.x)) - math.log(self.negligible))
+    def __init__(self, safe: PaddedMap, negligible: float) -> None:
+        """The blocks of ``safe`` must have a negligible cost, all together."""
+        self.model, self.safe, self.negligible = safe.model, safe, negligible
+
+    @staticmethod
+    def of(model: RoughModel, budget: float) -> "Costs":
+        """Costs that are precise enough for a budget."""
+        negligible = min(_GOOD_ENOUGH, budget / 100)
+        return Costs(
+            PaddedMap(model, math.log(2 * len(model.x)) - math.log(negligible)), negligible
+        )
+
+    def of_edges(self, vertices: Indices, bridge: Bridge) -> Floats:
+        """The cost of each edge, along the first axis, as the given bridge."""
+        return hazard(bridge)
 
     def of_runs(self, runs: Iterable[Run], band: Run) -> float:
         """The cost of runs that all have one band."""
@@ -139,7 +149,7 @@ class Costs:
         """One row for each edge, and one column for each pair of a low and a high barrier."""
         p, q, s = (field[:, None, None] for field in self.model.edges(vertices))
         bridge = Bridge(p, q, self.model.x[lows][:, None], self.model.x[highs], s)
-        return hazard(bridge).reshape(len(vertices), len(lows) * len(highs))
+        return self.of_edges(vertices, bridge).reshape(len(vertices), len(lows) * len(highs))
 
 
 def _cheapest_loop(tables: list[Floats]) -> list[int]:

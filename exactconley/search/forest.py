@@ -9,6 +9,7 @@ import heapq
 import math
 from bisect import bisect_left
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from exactconley.dynamics.runs import holder, merged
 from exactconley.dynamics.samples import Run
@@ -44,8 +45,8 @@ class Forest:
     def roots(self) -> list[Node]:
         """The outermost cycles. Of two types that cross, the cheaper stays, inside their union."""
         hulls = [
-            self._least.closure([(left[0], right[1])], self._in_domain)
-            for left, right in zip(self._intervals, self._intervals[1:], strict=False)
+            self._least.closure_within([(left[0], right[1])], self._domain)
+            for left, right in pairwise(self._intervals)
         ]
         blocks = [*map(merged, self._attractors), *filter(None, hulls)]
         queue = [self._entry(block) for block in track(blocks, "moving the ends")]
@@ -64,9 +65,6 @@ class Forest:
             self._nodes[kind].children = [self._nodes[top] for top in tops if top & kind]
             tops = [top for top in tops if not top & kind] + [kind]
         return [self._nodes[top] for top in tops]
-
-    def _in_domain(self, run: Run) -> Run | None:
-        return run if holder(self._domain, run) else None
 
     def _held(self, run: Run) -> range:
         """The attractors' intervals that a run holds."""
@@ -107,8 +105,7 @@ class Forest:
 
     def _padded(self, room: Room, padded: PaddedMap) -> Cycle | None:
         """The least block of a padded map that has the room's type, if there is one."""
-        fences = sorted(room.outer)
-        block = padded.closure(room.inner, lambda run: run if holder(fences, run) else None)
+        block = padded.closure_within(room.inner, sorted(room.outer))
         if block is None or len(block) != len(room.inner):
             return None
         return tuple(holder(block, run) or run for run in room.inner)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 
-from exactconley.bridge.rough import RoughModel
+from exactconley.bridge.rough import RoughModel, budget_for, least_padding
 from exactconley.dynamics.blocks import Block
 from exactconley.dynamics.finest import largest_block
 from exactconley.dynamics.lattice import Lattice
@@ -19,37 +19,26 @@ from exactconley.search.selection import affordable, choices, outside_in
 _MOST_UNLIKELY_ATTRACTORS = 32
 
 
-def budget_for(confidence: Fraction) -> float:
-    """-log(confidence): the most that a lattice may cost."""
-    if confidence > 0.5:
-        return max(-math.log1p(-float(1 - confidence)), 1e-300)
-    return math.log(confidence.denominator) - math.log(confidence.numerator)
-
-
-def least_padding(budget: float) -> float:
-    """A lattice within the budget consists of blocks of F_t for this t."""
-    return -math.log(-math.expm1(-budget)) * (1 - 1e-9)
-
-
 class Search:
     """Proposes lattices for samples, on a given domain or on one of its choice."""
 
     def __init__(self, samples: Samples, sigma2: Fraction, domain: Block | None = None) -> None:
         self._samples, self._domain = samples, domain
-        self._model = RoughModel.of(samples, sigma2)
+        self.model = RoughModel.of(samples, sigma2)
         self._runs = domain.runs if domain else ((0, samples.edges),)
 
     def richest(self, confidence: Fraction) -> Iterator[Lattice]:
         """Lattices that seem to reach the confidence, in the order of preference."""
         budget = budget_for(confidence)
-        costs = Costs(self._model, budget)
-        least = PaddedMap(self._model, least_padding(budget))
+        # The exact certification decides the close cases.
+        return self.within(Costs.of(self.model, budget), least_padding(budget), budget * 1.001)
+
+    def within(self, costs: Costs, t: float, budget: float) -> Iterator[Lattice]:
+        """Lattices of blocks of F_t whose cost fits a budget, in the order of preference."""
+        least = PaddedMap(self.model, t)
         roots = Forest(costs, least, self._runs, least.attractors(self._runs)).roots()
         fixed = self._fixed(costs, roots)
-        if fixed:
-            roots = fixed
-        budget *= 1.001  # The exact certification decides the close cases.
-        ranked = choices(roots, fixed, self._domain is not None, budget)
+        ranked = choices(fixed or roots, fixed, self._domain is not None, budget)
         for cycles in affordable(costs, ranked, budget):
             yield self._lattice(cycles)
 
@@ -57,10 +46,10 @@ class Search:
         """The likeliest lattice, which has one tile. Raises InputError if there is no block."""
         if self._domain:
             return Lattice.generated(self._samples, [], self._domain)
-        costs = Costs(self._model, 1.0)
+        costs = Costs.of(self.model, 1.0)
         nodes = self._fixed(costs, [])
         for budget in (0.01, 0.1, 1.0, 10.0, math.inf):
-            least = PaddedMap(self._model, least_padding(budget))
+            least = PaddedMap(self.model, least_padding(budget))
             attractors = least.attractors(self._runs)
             if len(attractors) <= _MOST_UNLIKELY_ATTRACTORS:
                 nodes += outside_in(Forest(costs, least, self._runs, attractors).roots())
@@ -73,7 +62,7 @@ class Search:
         if not self._domain and not holder(self._runs, self._samples.image(self._runs[0])):
             return []
         nodes = []
-        for cycle in cycles_of(self._model, self._runs):
+        for cycle in cycles_of(self.model, self._runs):
             inside = [root for root in roots if holder(merged(cycle), root.cycle[0])]
             nodes.append(Node(Room(cycle, cycle), cycle, costs.of_cycle(cycle), inside))
         return nodes

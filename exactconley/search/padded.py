@@ -1,7 +1,7 @@
 """The padded map F_t, in which each edge's image ends where one barrier's escape is exp(-t)."""
 
 from bisect import bisect_left, insort
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -46,7 +46,7 @@ class PaddedMap:
                 low, high = self._extremes(slice(i, j))
             else:
                 down, up = self._down[first:stop], self._up[first:stop]
-                likely = (first + down.argmin()) * CHUNK, (first + up.argmax()) * CHUNK
+                likely = (first + int(down.argmin())) * CHUNK, (first + int(up.argmax())) * CHUNK
                 low, high = self._extremes(np.add.outer((i, j - CHUNK, *likely), _IN_CHUNK).ravel())
                 if len(more := first + np.flatnonzero((down < low) | (up > high))):
                     lower, higher = self._extremes(np.add.outer(more * CHUNK, _IN_CHUNK).ravel())
@@ -67,21 +67,14 @@ class PaddedMap:
         low, high = self.ends(vertices)
         return vertices[(low <= x[band[0]]) | (high >= x[band[1]])]  # type: ignore[no-any-return]
 
-    def closure(self, runs: Iterable[Run], admit: Callable[[Run], Run | None]) -> Cycle | None:
-        """The least set around ``runs`` that F_t maps into itself, left to right.
+    def closure_within(self, runs: Iterable[Run], fences: Sequence[Run]) -> Cycle | None:
+        """The least block of F_t around ``runs``, if each of its intervals lies in a fence."""
 
-        Each image passes through ``admit``, which may cut it, or end the work with None.
-        """
-        known = fresh = merged(runs)
-        while fresh:
-            images = []
-            for run in fresh:
-                if (image := admit(self.image(run))) is None:
-                    return None
-                images.append(image)
-            fresh = without(merged(images), known)
-            known = merged(known + fresh)
-        return known
+        def step(run: Run) -> Run | None:
+            image = self.image(run)
+            return image if holder(fences, image) else None
+
+        return closure(runs, step)
 
     def attractors(self, domain: tuple[Run, ...]) -> list[Cycle]:
         """The minimal blocks of F_t in a domain."""
@@ -95,7 +88,7 @@ class PaddedMap:
         closures = []
         for seed in track(self._seeds(), "looking for attractors"):
             edge = admit((seed, seed + 1))
-            if edge and (runs := self.closure([edge], admit)):
+            if edge and (runs := closure([edge], lambda run: admit(self.image(run)))):
                 closures.append(runs)
             insort(tried, seed)
         found: list[Cycle] = []
@@ -133,6 +126,20 @@ class PaddedMap:
         cyclic = np.flatnonzero(np.bincount(far)[: len(widths)])
         loops = cycles(dict(zip(cyclic.tolist(), step[cyclic].tolist(), strict=True)))
         return [int(middle[loop[0]]) for loop in loops]
+
+
+def closure(runs: Iterable[Run], step: Callable[[Run], Run | None]) -> tuple[Run, ...] | None:
+    """The least set around ``runs`` that ``step`` maps into itself, or None once it gives None."""
+    known = fresh = merged(runs)
+    while fresh:
+        images = []
+        for run in fresh:
+            if (image := step(run)) is None:
+                return None
+            images.append(image)
+        fresh = without(merged(images), known)
+        known = merged(known + fresh)
+    return known
 
 
 def cycles_of(model: RoughModel, block: tuple[Run, ...]) -> list[Cycle]:

@@ -95,7 +95,7 @@ def _pruned(found: list[Choice]) -> list[Choice]:
     """Of too many choices, those that nothing cheaper beats, on their own or inside a parent."""
     if len(found) <= _MOST_CHOICES:
         return found
-    kept = {}
+    kept: dict[int, Choice] = {}
     for worth in (Choice.richness, lambda choice: (choice.inner_periods, choice.tiles)):
         front: list[Choice] = []
         for choice in sorted(found, key=lambda c: (worth(c), -c.bound), reverse=True):

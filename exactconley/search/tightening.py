@@ -1,0 +1,70 @@
+"""Smaller blocks with the same indices, to show where the dynamics are."""
+
+from bisect import bisect_left
+from collections import Counter
+from fractions import Fraction
+
+from exactconley.bridge.rough import RoughModel, budget_for, least_padding
+from exactconley.dynamics.blocks import Block
+from exactconley.dynamics.lattice import Lattice
+from exactconley.dynamics.runs import holder, merged
+from exactconley.dynamics.samples import Run
+from exactconley.search.ends import Costs
+from exactconley.search.padded import PaddedMap, closure
+
+_BISECTIONS = 8
+
+
+def tightened(lattice: Lattice, sigma2: Fraction, confidence: Fraction) -> Lattice:
+    """Shrink every block around its attractors, with the least padding that seems to do."""
+    model, budget = RoughModel.of(lattice.samples, sigma2), budget_for(confidence)
+    costs, least = Costs.of(model, budget), PaddedMap(model, least_padding(budget))
+    attractors = [run for cycle in least.attractors(lattice.domain.runs) for run in cycle]
+    blocks = [tile.gamma.runs for tile in lattice.tiles if tile.index.rank]
+    cores = [_hulls(block, attractors) for block in blocks]
+
+    def attempt(padded: PaddedMap) -> Lattice | None:
+        smaller = [_grown(padded, *pair) for pair in zip(cores, blocks, strict=True)]
+        domain = Block(lattice.samples, merged(run for block in smaller for run in block))
+        checked = [Block.checked(lattice.samples, block) for block in smaller]
+        result = Lattice.generated(lattice.samples, checked, domain)
+        rows = zip(*(ends.tolist() for ends in (*result.segments[:2], *result.bands)), strict=True)
+        cost = sum(costs.of_runs([(i, j)], (low, high)) for i, j, low, high in rows)
+        return result if cost < budget * 0.999 and _indices(result) == _indices(lattice) else None
+
+    if not all(cores):
+        return lattice
+    best, low, high = attempt(least), least.t, costs.safe.t
+    if best:
+        return best
+    for _ in range(_BISECTIONS):
+        t = (low + high) / 2
+        found = attempt(PaddedMap(model, t))
+        best, low, high = (found, low, t) if found else (best, t, high)
+    return best or lattice
+
+
+def _hulls(block: tuple[Run, ...], runs: list[Run]) -> list[Run]:
+    """In each interval of a block, the hull of the runs that it holds."""
+    hulls: dict[Run, Run] = {}
+    for run in runs:
+        if interval := holder(block, run):
+            start, stop = hulls.get(interval, run)
+            hulls[interval] = min(start, run[0]), max(stop, run[1])
+    return list(hulls.values())
+
+
+def _grown(padded: PaddedMap, core: list[Run], block: tuple[Run, ...]) -> tuple[Run, ...]:
+    """The closure of a core, with every padded image cut back to the block."""
+
+    def cut(run: Run) -> Run:
+        (low, high), x = padded.image(run), padded.model.x
+        start, stop = block[bisect_left(block, padded.model.y[run[0]], key=lambda own: x[own[1]])]
+        return max(low, start), min(high, stop)
+
+    return closure(core, cut) or block
+
+
+def _indices(lattice: Lattice) -> Counter[object]:
+    indices = lattice.indices.values()
+    return Counter((index.h0.periods, index.h1.periods) for index in indices if index.rank)
