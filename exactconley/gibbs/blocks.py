@@ -71,8 +71,8 @@ def decide(
             done = whole >= 0
             np.minimum.at(first[i], rows[done], whole[done])
             np.maximum.at(last[i], rows[done], whole[done])
-            # Where neither end of a small piece can be placed, theta is at fault and not x.
-            stuck = (np.maximum(*probes) == -1) & (size < 2.0**-4)
+            # Once an end cannot be placed, only a refutation is left to find, and not for long.
+            stuck = (np.minimum(*probes) == -1) & (size < 2.0**-6)
             stuck |= size < 2.0**-40 or np.count_nonzero(~done) > _PIECES
             unsure[rows[~done & stuck]] = True
             rows, left, size = rows[~done & ~stuck], left[~done & ~stuck], size / 2

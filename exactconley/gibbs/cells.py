@@ -134,7 +134,7 @@ class _Guide:
 
     def __init__(self, shapes: Floats, start: Affine) -> None:
         self.length, self.height = shapes[1] - shapes[0], heights(shapes).mean(axis=0)
-        # Theta counts for as much as the same share of the start's axis, even where it only branches.
+        # Theta counts as much as the same share of the start's axis, even if it only branches.
         self.direct = np.nan_to_num(np.abs(start.slopes[1]) * self.length / self.height)
         self.in_error = self.in_state = 1.0  # The shares that are due to the length.
         self.blame, self.along, self.across = np.zeros((3, len(self.length)))
@@ -199,6 +199,6 @@ def summed(terms: Floats) -> arb:
 
 def all_escape() -> InputError:
     return InputError(
-        f"prior: the loss passes {ESCAPED:g} in size, so the orbits escape; "
+        f"prior: the loss passes {ESCAPED:g} in size, so the orbits escape (or psi is huge); "
         "choose values of theta and starts whose orbits stay near the observations"
     )

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from exactconley.exact.column import Floats
 from exactconley.gibbs.cells import ESCAPED, Cells, Model, all_escape, weigh
 from exactconley.gibbs.finite import Follower
 from exactconley.gibbs.priors import Box, Span
@@ -17,7 +16,7 @@ def weigh_box(model: Model, prior: Box, width: float, effort: int) -> Cells:
     """Halve the least certain cells until Z is known to a factor of 1 + ``width``."""
     whole = np.array([[float(isinstance(axis, Span))] for axis in prior.axes])
     cells = weigh(model, prior.axes, rectangles(0 * whole, whole), len(model.observations))
-    for _ in track(count(), "rounds of bisection"):
+    for turn in track(count(1), "rounds of bisection"):
         top = cells.log_weights[1].max()
         if top < -ESCAPED:
             raise all_escape()
@@ -27,6 +26,8 @@ def weigh_box(model: Model, prior: Box, width: float, effort: int) -> Cells:
         excess = gaps.sum() - width * lower.sum()
         if excess <= 0:
             return cells
+        if turn % 16 == 0:
+            _probe(model, prior, cells)
         gaps[~can_halve(cells.shapes, cells.cuts[0])] = -1
         chosen = np.flatnonzero(gaps >= gaps.clip(0).mean() * 0.999)
         chosen = chosen[np.argsort(-gaps[chosen])]
@@ -39,16 +40,17 @@ def weigh_box(model: Model, prior: Box, width: float, effort: int) -> Cells:
         kept = np.ones(len(cells), dtype=bool)
         kept[chosen] = False
         parents = cells[chosen]
-        cells = Cells.joined([cells[kept], halved(model, prior, parents.shapes, *parents.cuts)])
-    # No effort helps where the model is undefined. One orbit in the worst cell shows that.
-    worst = cells.shapes[:, np.argmax(cells.log_weights[1])]
-    u = worst[:2].mean()
-    theta, start = (
-        prior.axes[0].value(u),
-        prior.axes[1].value(worst[2::2].mean() + worst[3::2].mean() * u),
-    )
-    Follower(model).fit(theta, start, ESCAPED)
+        cells = Cells.joined([cells[kept], halved(model, prior, parents, *parents.cuts)])
+    _probe(model, prior, cells)
     return cells
+
+
+def _probe(model: Model, prior: Box, cells: Cells) -> None:
+    """No effort helps where the model is undefined. One orbit in the heaviest cell raises that."""
+    first, last, p, m, q, n = cells.shapes[:, np.argmax(cells.log_weights[1])]
+    u = first + 0.382 * (last - first)  # Off centre, so as to miss a lone pole at a round number.
+    v = p + m * u + 0.414 * (q - p + (n - m) * u)
+    Follower(model).fit(prior.axes[0].value(u), prior.axes[1].value(v), ESCAPED)
 
 
 def cost(model: Model) -> int:
@@ -56,6 +58,8 @@ def cost(model: Model) -> int:
     return 2 * (len(model.observations) + 20)
 
 
-def halved(model: Model, prior: Box, shapes: Floats, axis: Any, tilt: Any) -> Cells:
-    """Both parts of each shape, weighed."""
-    return weigh(model, prior.axes, halves(shapes, axis, tilt), len(model.observations))
+def halved(model: Model, prior: Box, cells: Cells, axis: Any, tilt: Any) -> Cells:
+    """Both parts of each cell, weighed. A part weighs no more than the whole."""
+    parts = weigh(model, prior.axes, halves(cells.shapes, axis, tilt), len(model.observations))
+    parts.log_weights[1] = np.minimum(parts.log_weights[1], np.tile(cells.log_weights[1], 2))
+    return parts

@@ -10,7 +10,7 @@ from flint import arb
 from exactconley.exact.enclosure import ball
 from exactconley.gibbs.cells import ESCAPED, Cells, Model, all_escape, weigh
 from exactconley.gibbs.interval import Interval
-from exactconley.gibbs.orbits import on_reals, orbit, real, undefined
+from exactconley.gibbs.orbits import Orbits, on_reals, real, undefined
 from exactconley.gibbs.priors import Finite
 from exactconley.gibbs.shapes import rectangles
 from exactconley.precision import working_precision
@@ -33,7 +33,7 @@ class Follower:
     """Adds up the loss along single orbits."""
 
     def __init__(self, model: Model) -> None:
-        self.step, self.loss = on_reals(model.step), on_reals(model.loss)
+        self.orbits, self.loss = Orbits(model.step), on_reals(model.loss)
         self.data = [real(model.observations[k]) for k in range(len(model.observations))]
         self.tails = [arb(tail) for tail in model.tails]
 
@@ -49,26 +49,29 @@ class Follower:
         return fit
 
     def _attempt(self, theta: Fraction, start: Fraction, ceiling: arb, goal: int) -> Fit:
-        total, n = arb(0), len(self.data)
-        for k, x in enumerate(orbit(self.step, theta, start, n, goal)):
-            more = total + self.loss(x, self.data[k])
-            if not more.is_finite():
-                if goal == _GOALS[-1] and arb(x).rel_one_accuracy_bits() >= goal:
-                    raise undefined("loss", theta, start, k)
-                return Fit(total + self.tails[k])
-            total = more
-            if k + 1 < n and (least := total + self.tails[k + 1]) > ceiling:
+        total, k, n = arb(0), 0, len(self.data)
+        for batch in self.orbits.states(theta, start, n, goal):
+            for x in batch:
+                more = total + self.loss(x, self.data[k])
+                if not more.is_finite():
+                    least = total + self.tails[k]
+                    sharp = goal == _GOALS[-1] and arb(x).rel_one_accuracy_bits() >= goal
+                    if sharp and not least > ceiling:
+                        raise undefined("loss", theta, start, k)
+                    return Fit(least)
+                total, k = more, k + 1
+            if k < n and (least := total + self.tails[k]) > ceiling:
                 return Fit(least)
         return Fit(total, arb(x))
 
 
+@working_precision(_BITS)
 def weigh_points(model: Model, prior: Finite, prune: bool = True) -> tuple[Cells, Fraction]:
     """One cell for each point, and a shift: the true log weights are theirs minus the shift."""
     count, n = len(prior), len(model.observations)
-    with working_precision(_BITS):
-        logs = {w: ball(w).log() for w in set(prior.weights or [Fraction(1, count)])}
-        log_priors = [logs[w] for w in prior.weights] if prior.weights else [*logs.values()]
-        log_prior = Interval.of_balls(log_priors)[np.arange(count) % len(log_priors)]
+    logs = {w: ball(w).log() for w in set(prior.weights or [Fraction(1, count)])}
+    log_priors = [logs[w] for w in prior.weights] if prior.weights else [*logs.values()]
+    log_prior = Interval.of_balls(log_priors)[np.arange(count) % len(log_priors)]
     # Together, the dropped points weigh under exp(-60) of the best one.
     margin = 60 + math.log(count) if prune else math.inf
     follower, shapes = Follower(model), rectangles(prior.places, prior.places)
@@ -100,15 +103,14 @@ def weigh_points(model: Model, prior: Finite, prune: bool = True) -> tuple[Cells
         if cells.log_weights[1, i] >= bar:
             follow(i)
 
-    with working_precision(_BITS):
-        losses = (f.loss.mid() for f in fits.values() if f.state is not None)
-        best = min((loss for loss in losses if abs(loss) < ESCAPED), default=arb(0))
-        shift = int(best.floor().unique_fmpz())
-        # The shift is taken before any rounding to floats, so a large loss costs no digits.
-        exact = Interval.of_balls(
-            log_priors[i % len(log_priors)] - fit.loss + shift for i, fit in fits.items()
-        )
-        ends = Interval.of_balls(arb.nan() if f.state is None else f.state for f in fits.values())
+    losses = (f.loss.mid() for f in fits.values() if f.state is not None)
+    best = min((loss for loss in losses if abs(loss) < ESCAPED), default=arb(0))
+    shift = int(best.floor().fmpq().p)
+    # The shift is taken before any rounding to floats, so a large loss costs no digits.
+    exact = Interval.of_balls(
+        log_priors[i % len(log_priors)] - fit.loss + shift for i, fit in fits.items()
+    )
+    ends = Interval.of_balls(arb.nan() if f.state is None else f.state for f in fits.values())
     moved = Interval(*cells.log_weights) + Interval.constant(Fraction(shift))
     cells.log_weights[:] = moved.lo, moved.hi
     cells.log_caps[:] = (Interval.point(cells.log_caps) + Interval.constant(Fraction(shift))).hi

@@ -156,6 +156,8 @@ class _Recorder:
 class Symbol:
     """Stands for a number while a function is recorded."""
 
+    recorder: _Recorder
+
     def __init__(self, recorder: _Recorder, place: int) -> None:
         self.recorder, self.place = recorder, place
 
@@ -187,18 +189,18 @@ class Symbol:
             general = apply("exp", apply("log", self) * other)
             at_zero = apply("if_negative", -self.recorder.lift(other), 0, general)
             return apply("if_zero", self, apply("if_zero", other, 1, at_zero), general)
-        result = self if power else self.recorder.lift(1)
+        result: Symbol = self if power else self.recorder.lift(1)
         for bit in f"{abs(power.numerator):b}"[1:]:
             result = result * result * self if bit == "1" else result * result
-        return 1 / result if power < 0 else result
+        return apply("reciprocal", result) if power < 0 else result
 
     def __rpow__(self, base: Any) -> "Symbol":
-        if isinstance(base, float):  # Before Python 3.13, Fraction ** x also arrives as a float.
+        if isinstance(base, float):  # Fraction ** x also arrives here as a float.
             self.recorder.refuse(
                 f"{base} ** x may have a rounded base; use numpy.exp(x), numpy.power(base, x) "
                 "or a whole-number base"
             )
-        return self.recorder.lift(base) ** self
+        return self.recorder.lift(base).__pow__(self)
 
     __radd__, __rmul__ = __add__, __mul__
 
@@ -207,6 +209,12 @@ class Symbol:
 
     def __rtruediv__(self, other: Any) -> "Symbol":
         return self.recorder.lift(other) / self
+
+    def __rfloordiv__(self, other: Any) -> "Symbol":
+        return self.recorder.lift(other) // self
+
+    def __rmod__(self, other: Any) -> "Symbol":
+        return self.recorder.lift(other) % self
 
     def __neg__(self) -> "Symbol":
         return 0 - self
@@ -244,7 +252,7 @@ class Symbol:
             f"and that would round it; {_SUPPORTED}"
         )
 
-    __int__ = __round__ = __array__ = __str__ = __float__
+    __int__ = __round__ = __array__ = __float__
 
     def __array_ufunc__(self, function: Any, method: str, *operands: Any, **options: Any) -> Any:
         name = function.__name__

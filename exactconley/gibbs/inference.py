@@ -106,4 +106,5 @@ def _fits_badly(
     predicted = model.step.bind(Interval)(Interval.constant(prior[best][0]), data[:-1])
     perfect = np.broadcast_to(cost(data, data).hi, n)
     one_step = np.sum(cost(predicted, data[1:]).hi - perfect[1:])
-    return bool(n >= 10 and losses[best] - perfect.sum() > 2 * one_step + 1e-9 > 0)
+    allowed = (1.2 + 3 / math.sqrt(n)) * one_step + 1e-9
+    return bool(n >= 10 and losses[best] - perfect.sum() > allowed > 0)

@@ -20,7 +20,10 @@ Real: TypeAlias = Any
 class _Reals:
     """The operations of a `Formula`. Rationals stay exact, so that they can decide a tie."""
 
-    add, subtract, multiply, absolute = operator.add, operator.sub, operator.mul, abs
+    add: Any = operator.add
+    subtract: Any = operator.sub
+    multiply: Any = operator.mul
+    absolute = abs
 
     @staticmethod
     def constant(value: Fraction) -> Real:
@@ -38,7 +41,7 @@ class _Reals:
     def floor(x: Real) -> Real:
         value = x.floor()
         known = isinstance(x, fmpq) or (value.is_exact() and abs(value) < 2**62)
-        return fmpq(arb(value).unique_fmpz()) if known else value
+        return arb(value).fmpq() if known else value
 
     exp = staticmethod(lambda x: arb(x).exp())
     log = staticmethod(lambda x: arb(x).log())
@@ -75,45 +78,54 @@ def on_reals(formula: Formula) -> Function:
     return formula.bind(_Reals if formula.growth() < 1000 else _Balls)
 
 
-def orbit(step: Function, theta: Fraction, start: Fraction, n: int, goal: int) -> Iterator[Real]:
-    """Enclose x_0, ..., x_(n-1), each to ``goal`` bits of max(1, |x|) where that can be had.
+class Orbits:
+    """The orbits of one map. Each starts at the precision that the one before would have needed."""
 
-    The orbit starts again, with more bits, whenever a state falls short. Once even 64 bits a step
-    do not help, as on an undecidable branch, the states that follow are true but wide.
-    """
-    parameter, bits, given = real(theta), 2 * goal, 0
-    while True:
-        last_try = bits > 4096 + goal + 64 * given
-        states = _states(step, parameter, real(start), n, bits)
-        was_sharp = True
-        for k, x in enumerate(track(states, "orbit", n) if bits > 8192 else states):
-            if k < given:
-                continue
-            sharp = isinstance(x, fmpq) or x.rel_one_accuracy_bits() >= goal
-            if not sharp and not last_try:
-                break
-            if not sharp and was_sharp and not x.is_finite():
-                raise undefined("step", theta, start, k)
-            was_sharp = sharp
-            given += 1
-            yield x
-        else:
-            return
-        # Bits are lost at a steady rate, so aim for the end, but not far past what may be read.
-        bits = max(bits * 3 // 2, goal + (bits - goal) * min(n * 9 // 8, 3 * given) // given)
+    def __init__(self, step: Formula) -> None:
+        self.step = on_reals(step)
+        self.appetite, self.length = 0.0, 0  # Bits lost in a step, and states read. Only guides.
 
+    def states(self, theta: Fraction, start: Fraction, n: int, goal: int) -> Iterator[list[Real]]:
+        """Batches of x_0, ..., x_(n-1), each to ``goal`` bits of max(1, |x|) if that can be had.
 
-def _states(step: Function, theta: Real, x: Real, n: int, bits: int) -> Iterator[Real]:
-    yield x
-    for first in range(1, n, 32):  # The precision is shared, so it is never held across a yield.
-        batch = []
-        with working_precision(bits):
-            for _ in range(min(32, n - first)):
-                x = step(theta, x)
-                if isinstance(x, fmpq) and x.height_bits() > bits:
-                    x = arb(x)
-                batch.append(x)
-        yield from batch
+        The orbit starts again, with more bits, whenever a state falls short. Once even 64 bits a
+        step do not help, as on an undecidable branch, the states that follow are true but wide.
+        """
+        bits = 2 * goal + int(self.appetite * min(n, self.length * 5 // 4))
+        self.length, wide = 0, False
+        while self.length < n:
+            last_try, k = bits > 4096 + goal + 64 * self.length, 0
+            for batch in self._batches(real(theta), real(start), n, bits):
+                batch, k = batch[max(0, self.length - k) :], k + len(batch)
+                sharp = [type(x) is fmpq or x.rel_one_accuracy_bits() >= goal for x in batch]
+                good = [*sharp, False].index(False)
+                self.length += good
+                yield batch[:good]
+                if good < len(batch):
+                    if not last_try:
+                        break
+                    if not wide and not batch[good].is_finite():
+                        raise undefined("step", theta, start, self.length)
+                    self.length, wide = k, True
+                    yield batch[good:]
+            else:
+                return
+            # Bits are lost at a steady rate, so aim for the end, but not far past what was read.
+            self.appetite = min(64, 1.05 * (bits - goal) / self.length)
+            bits = max(bits * 3 // 2, goal + int(self.appetite * min(n, 3 * self.length)))
+
+    def _batches(self, theta: Real, x: Real, n: int, bits: int) -> Iterator[list[Real]]:
+        yield [x]
+        step, firsts = self.step, range(1, n, 32)
+        for first in track(firsts, "orbit") if bits > 8192 else firsts:
+            batch = []
+            with working_precision(bits):  # It is shared, so it is never held across a yield.
+                for _ in range(min(32, n - first)):
+                    x = step(theta, x)
+                    if type(x) is fmpq and x.height_bits() > bits:
+                        x = arb(x)
+                    batch.append(x)
+            yield batch
 
 
 def undefined(name: str, theta: Fraction, start: Fraction, k: int) -> InputError:

@@ -1,5 +1,6 @@
 """Priors on (theta, start). Each coordinate is an axis, on which floats name exact places."""
 
+import math
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from fractions import Fraction
@@ -41,6 +42,10 @@ class Points:
         """The first and last place whose value lies in a range."""
         return bisect_left(self.values, ends[0]), bisect_right(self.values, ends[1]) - 1
 
+    def around(self, first: float, last: float) -> Range:
+        """A range, easy to read, that covers these places and little else."""
+        return self.value(first), self.value(last)
+
     def bins(self, count: int, within: Range | None) -> list[Range]:
         return [(v, v) for v in self.values if within is None or within[0] <= v <= within[1]]
 
@@ -64,6 +69,12 @@ class Span:
     def window(self, ends: Range) -> tuple[float, float]:
         first, last = (Interval.constant((end - self.lo) / (self.hi - self.lo)) for end in ends)
         return first.hi, last.lo
+
+    def around(self, first: float, last: float) -> Range:
+        lo, hi = self.value(first), self.value(last)
+        size = hi - lo or self.hi - self.lo
+        unit = Fraction(10) ** (int(math.log10(size.numerator) - math.log10(size.denominator)) - 4)
+        return max(self.lo, lo // unit * unit), min(self.hi, -(-hi // unit) * unit)
 
     def bins(self, count: int, within: Range | None) -> list[Range]:
         lo, hi = within or (self.lo, self.hi)
@@ -142,7 +153,7 @@ def vector(values: Any, name: str, length: int | None = None) -> list[Fraction]:
 
 def items(values: Any, name: str) -> list[Any]:
     """A user's sequence of rows, matrices or intervals, which must not be empty."""
-    sequence = isinstance(values, list | tuple) or getattr(values, "ndim", 0)
+    sequence = isinstance(values, list | tuple) or getattr(values, "ndim", 0) > 0
     if not sequence or not len(values):
         raise InputError(f"{name}: {shown(values)} must be a list or an array, and not empty")
     return list(values if isinstance(values, list | tuple) else np.asarray(values))

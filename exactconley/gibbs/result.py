@@ -102,7 +102,7 @@ class Posterior:
 
         def label(cells: Cells) -> Labels:
             labels = np.array([np.full(len(cells), YES), *(test(cells) for test in tests)])
-            return np.where((labels == NO).any(axis=0), NO, labels.min(axis=0))
+            return np.where((labels == NO).any(axis=0), NO, labels.min(axis=0).clip(UNDECIDED))
 
         plain = event is None and state is None and (theta is None or start is None)
         return self._shares(label, 1, int(theta is None) if plain else None)[0]
@@ -122,8 +122,9 @@ class Posterior:
     @quiet
     def mean(self, of: str = "theta") -> Enclosure:
         """The posterior mean of ``"theta"`` or ``"start"``."""
-        i, cells = _axis(of), self._cells
-        mean, places = self._average(self._values(cells, i), math.inf), extent(cells.shapes, i)
+        i = _axis(of)
+        mean = self._average(lambda cells: self._values(cells, i), i, math.inf)
+        places = extent(self._cells.shapes, i)
         lo, hi = (self.prior.axes[i].value(p) for p in (places.lo.min(), places.hi.max()))
         support = Enclosure.between(lo, hi, _DIGITS)
         return Enclosure(max(mean.lower, support.lower), min(mean.upper, support.upper))
@@ -136,9 +137,12 @@ class Posterior:
             # Nothing bounds where a dropped orbit ends, so none may be dropped.
             cells, shift = weigh_points(self._model, self.prior, prune=False)
             source = replace(self, _cells=cells, _shift=shift)
-        mean = source._average(Interval(*source._cells.states), self._reach)
-        if not (mean.lower.is_finite() and mean.upper.is_finite()):
-            _warn("some unlikely orbits have no bound, so the mean has none; use mass(state=...)")
+        mean = source._average(lambda cells: Interval(*cells.states), None, self._reach)
+        if (
+            not float(mean.upper) - float(mean.lower)
+            < 1000 * self._model.data.absolute().hi.max() + 1
+        ):
+            _warn("unlikely orbits may end far away, which widens the mean; use mass(state=...)")
         return mean
 
     @quiet
@@ -153,7 +157,7 @@ class Posterior:
         for share in (0.499, 0.45, 0):
             tail = share * float(1 - wanted) * lower.sum()
             first, last = _trimmed(places.lo, upper, tail), -_trimmed(-places.hi, upper, tail)
-            ends = self.prior.axes[i].value(first), self.prior.axes[i].value(last)
+            ends = self.prior.axes[i].around(first, last)
             mass = self._shares(self._locator(i, [ends]), 1, i)[0]
             if mass.lower >= wanted:
                 break
@@ -195,8 +199,11 @@ class Posterior:
             places = extent(cells.shapes, i)
             lo, hi = places.lo, places.hi
             j = np.searchsorted(firsts, lo, "right") - 1
-            outside = np.where((hi < firsts[0]) | (lo > lasts[-1]), len(ranges), UNDECIDED)
-            return np.where((j >= 0) & (hi <= lasts[j]), j, outside)
+            # Most undecided cells lie across one boundary, and can only be in the two sets there.
+            edge = (j + 2 >= len(ranges)) | (hi < firsts[np.minimum(j + 2, len(ranges) - 1)])
+            across = UNDECIDED - np.where(edge, j + 2, 0)
+            rest = np.where((hi < firsts[0]) | (lo > lasts[-1]), len(ranges), across)
+            return np.where((j >= 0) & (hi <= lasts[j]), j, rest)
 
         return locate
 
@@ -216,8 +223,8 @@ class Posterior:
 
         return test
 
-    def _settled(self, label: Callable[[Cells], Labels], axis: int | None) -> tuple[Labels, Floats]:
-        """Labels and log weights, after halving the undecided cells of a box that matter."""
+    def _settled(self, label: Callable[[Cells], Labels], axis: int | None) -> tuple[Labels, Cells]:
+        """Labels and cells, after halving those undecided cells of a box that matter."""
         cells, effort = self._cells, self._effort // 8
         allowed = cells.log_weights[1].max() + math.log(self.width / 50)
         allowed += np.log(np.exp(cells.log_weights[1] - cells.log_weights[1].max()).sum())
@@ -225,48 +232,62 @@ class Posterior:
         while True:
             labels = label(cells)
             axes = _narrowing(cells.shapes, axis)
-            again = (labels == UNDECIDED) & can_halve(cells.shapes, axes)
+            again = (labels < 0) & can_halve(cells.shapes, axes)
             again &= cells.log_weights[1] > allowed - np.log(4 * np.count_nonzero(again))
-            effort -= np.count_nonzero(again) * cost(self._model)
+            effort -= int(np.count_nonzero(again)) * cost(self._model)
             if isinstance(self.prior, Finite) or effort < 0 or not again.any():
-                done.append((labels, cells.log_weights))
-                return np.hstack([d[0] for d in done]), np.hstack([d[1] for d in done])
-            done.append((labels[~again], cells.log_weights[:, ~again]))
-            cells = halved(self._model, self.prior, cells.shapes[:, again], axes[again], 0)
+                done.append((labels, cells))
+                return np.hstack([d[0] for d in done]), Cells.joined([d[1] for d in done])
+            done.append((labels[~again], cells[~again]))
+            cells = halved(self._model, self.prior, cells[again], axes[again], 0)
 
     def _shares(
         self, label: Callable[[Cells], Labels], count: int, axis: int | None
     ) -> list[Enclosure]:
-        """The mass of each of the sets 0 to ``count - 1``."""
-        labels, log_weights = self._settled(label, axis)
+        """The mass of each of the sets 0 to ``count - 1``.
+
+        A cell labelled UNDECIDED may meet any set; one labelled -2 - i, only sets i - 1 and i.
+        """
+        labels, cells = self._settled(label, axis)
         order = np.argsort(labels, kind="stable")
-        cuts = np.searchsorted(labels[order], np.arange(count + 1))
-        groups = np.split(log_weights[:, order], cuts, axis=1)
-        shares = []
+        names, cuts = np.unique(labels[order], return_index=True)
+        groups = np.split(cells.log_weights[:, order], cuts[1:], axis=1)
+        shares, nothing = [], (arb(0), arb(0))
         with working_precision(_BITS):
-            totals = [total_weight(group) for group in groups]
-            all_low, all_high = (sum(side, arb(0)) for side in zip(*totals, strict=True))
-            open_low, open_high = totals[0]
-            for group, (low, high) in zip(groups[1:-1], totals[1:-1], strict=True):
-                # a / (a + b) rises with a and falls with b. Undecided cells may be on either side.
-                least = low / (low + all_high - high)
-                most = (high + open_high) / (high + open_high + all_low - low - open_low)
-                if group.shape[1] == len(labels):
-                    least = most = arb(1)
-                elif not group.size and not groups[0].size:
-                    least = most = arb(0)
+            totals = dict(zip(names.tolist(), map(total_weight, groups), strict=True))
+            all_low, all_high = (sum(side, arb(0)) for side in zip(*totals.values(), strict=True))
+            for i in range(count):
+                low, high = totals.get(i, nothing)
+                possible = [totals[j] for j in (i, UNDECIDED, -2 - i, -3 - i) if j in totals]
+                wide_low, wide_high = (sum(s, arb(0)) for s in zip(nothing, *possible, strict=True))
+                # a / (a + b) rises with a and falls with b.
+                least = low / (low + all_high - high) if len(totals) > 1 else arb(int(i in totals))
+                most = wide_high / (wide_high + all_low - wide_low) if possible else arb(0)
                 shares.append(_between(least, most).as_probability())
-            if self.reached and not open_high < all_low * ball(self.width):
-                _warn("the event cannot be decided for some likely parameters, which widens it")
+        if self.reached and any(float(s.upper) - float(s.lower) > self.width for s in shares):
+            _warn("the event cannot be decided for some likely parameters, which widens its mass")
         return shares
 
-    def _average(self, values: Interval, reach: float) -> Enclosure:
-        """The posterior mean of a quantity that lies in ``values`` on each cell."""
-        cells = self._cells
+    def _average(
+        self, quantity: Callable[[Cells], Interval], axis: int | None, reach: float
+    ) -> Enclosure:
+        """The posterior mean of a quantity that is enclosed on each cell."""
+        # Floats estimate its mean and spread. Where the loss is flat, cells can be wider than that.
+        rough, logs = quantity(self._cells), self._cells.log_weights[0]
+        shares = np.exp(logs - logs.max())
+        shares /= shares.sum()
+        guess = np.nansum(shares * (rough.lo + rough.hi) / 2)
+        squares = np.nansum(shares * np.maximum(rough.hi - guess, guess - rough.lo) ** 2)
+
+        def label(cells: Cells) -> Labels:
+            values = quantity(cells)
+            return _labels((values.hi - values.lo) ** 2 <= float(self.width) * squares, False)
+
+        cells = self._settled(label, axis)[1] if squares > 0 else self._cells
+        values = quantity(cells)
         top = Interval.point(cells.log_weights[1].max())
         weights = (Interval(*cells.log_weights) - top).exp()
         # Any centre is valid. One near the mean keeps the weights' uncertainty from counting twice.
-        guess = np.nansum(np.where(weights.lo > 0, weights.lo * values.lo, 0)) / weights.lo.sum()
         centre = Interval.point(guess if np.isfinite(guess) else 0.0)
         # |x - centre| exp(-last loss) is at most reach + |y - centre|, wherever x has gone.
         lever = Interval.point(reach) + (self._model.data[-1] - centre).absolute()

@@ -1,5 +1,6 @@
 """Uniform priors on (epsilon, n)-separated sets."""
 
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from exactconley.errors import InputError
 from exactconley.exact.numbers import Number, positive, whole
 from exactconley.gibbs.formula import Formula, Function
 from exactconley.gibbs.interval import Interval, quiet
-from exactconley.gibbs.orbits import on_reals, orbit, real
+from exactconley.gibbs.orbits import Orbits, real
 from exactconley.gibbs.priors import Finite, grid
 from exactconley.precision import working_precision
 from exactconley.progress import track
@@ -23,7 +24,7 @@ def packing(step: Function, thetas: Any, starts: Any, *, epsilon: Number, n: int
     Any two of them differ by more than ``epsilon`` in theta or in one of x_0, ..., x_(n-1). Their
     number depends on the grid's order, and is a lower bound on the packing number.
     """
-    candidates, advance = grid(thetas, starts), on_reals(Formula.of(step, "step"))
+    candidates, orbits = grid(thetas, starts), Orbits(Formula.of(step, "step"))
     gap = Interval.constant(positive(epsilon, "epsilon")).hi
     n = whole(n, "n", 1, limits.GIBBS_OBSERVATIONS)
     if len(candidates) * max(n, 100) > limits.GIBBS_PACKING_STATES:
@@ -36,7 +37,8 @@ def packing(step: Function, thetas: Any, starts: Any, *, epsilon: Number, n: int
     for i in track(range(len(candidates)), "packing"):
         theta, start = candidates[i]
         with working_precision(64):
-            path = Interval.of_balls(map(arb, (real(theta), *orbit(advance, theta, start, n, 64))))
+            states = chain([real(theta)], *orbits.states(theta, start, n, 64))
+            path = Interval.of_balls(map(arb, states))
         near, k = np.arange(len(kept)), 0
         while len(near) and k <= n:
             rows = slice(k, k := k + 1 + k // 2)

@@ -1,0 +1,63 @@
+"""The gibbs command gives what the library gives."""
+
+import json
+
+import pytest
+
+from exactconley import gibbs
+from exactconley.cli import main
+
+DATA = ["0.31", "0.79", "0.64", "0.9"]
+GRID = "--step logistic --theta 3:4:11 --start 0.2,0.3 --noise-variance 0.0025"
+
+
+@pytest.fixture
+def run(tmp_path, capsys, monkeypatch):
+    def command(options, rows=DATA):
+        (tmp_path / "orbit.csv").write_text("\n".join(["y", *rows]))
+        status = main(["gibbs", "orbit.csv", *options.split()])
+        return status, "".join(capsys.readouterr())
+
+    monkeypatch.chdir(tmp_path)
+    return command
+
+
+def test_json(run):
+    status, printed = run(f"{GRID} --mass 3.7:3.8 --attractor-block 0.1:0.96 --period 1 --json")
+    prior = gibbs.grid([f"{k}/10" for k in range(30, 41)], [0.2, 0.3])
+    result = gibbs.posterior(gibbs.logistic, DATA, prior=prior, loss=gibbs.gaussian_loss(0.0025))
+    document = json.loads(printed)
+    assert status == 0 and document["reached"] and document["notes"] == []
+    assert document["theta"]["mean"] == result.mean().to_dict()
+    assert document["masses"][0]["mass"] == result.mass(theta=(3.7, 3.8)).to_dict()
+    assert document["attractor_block"] == result.attractor_block([(0.1, 0.96)]).to_dict()
+
+
+def test_a_wide_answer_is_undecided_and_still_drawn(run, tmp_path):
+    options = "--step tent --theta 1:2 --start 0.3 --loss absolute --psi 20 --effort 500"
+    status, printed = run(f"{options} --plot out.svg")
+    assert status == 3 and "note: the enclosures hold" in printed
+    assert "upper bound" in (tmp_path / "out.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ("--theta 3:4", "goes with another range"),
+        ("--theta 3:4:x", "COUNT"),
+        ("--theta 4:3:5", "lower end first"),
+        ("--psi 0", "positive"),
+        ("--mass 3", "not a range"),
+        ("--period 2", "needs --attractor-block"),
+        ("--level 95", "above 1"),
+        ("--plot out.txt", ".png"),
+    ],
+)
+def test_bad_options(run, options, message):
+    status, printed = run(f"{GRID} {options}")
+    assert status == 2 and message in printed
+
+
+def test_a_missing_observation_is_refused(run):
+    status, printed = run(GRID, ["0.31", "0.79", "", "0.9"])
+    assert status == 2 and "line 5" in printed
