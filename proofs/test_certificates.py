@@ -37,5 +37,5 @@ def test_only_the_figure_printed_for_example_6_2_can_be_proved(name):
     if name == "6.2":
         ec.verify(document)
     else:
-        with pytest.raises(ec.VerificationError, match=r"probability\.(lower|upper): is (ab|be)"):
+        with pytest.raises(ec.VerificationError, match=r"probability\.(lower|upper): is too"):
             ec.verify(document)

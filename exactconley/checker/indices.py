@@ -88,18 +88,12 @@ class Pair:
         return _cycles({j: i for j, (sign, i, _) in enumerate(self.columns[0]) if sign})
 
     def is_crowded(self, run: Run) -> bool:
-        """Whether a run of K' is in a periodic shore, and its interval of K has a second one."""
-        home = self._interval(run[0])
-        periodic = self._periodic.get(home, set())
-        return len(periodic) > 1 and bisect_right(self._gap_starts, run[0]) in periodic
+        """Whether the interval of K that holds a run has two or more periodic shores."""
+        return self._periodic_shores[self._interval(run[0])] > 1
 
     @cached_property
-    def _periodic(self) -> dict[int, set[int]]:
-        found: dict[int, set[int]] = {}
-        for cycle in _cycles(self._shores):
-            for home, gaps in cycle:
-                found.setdefault(home, set()).add(gaps)
-        return found
+    def _periodic_shores(self) -> Counter[int]:
+        return Counter(home for cycle in _cycles(self._shores) for home, _ in cycle)
 
     def _interval(self, vertex: int) -> int:
         return bisect_right(self.block.starts, vertex) - 1

@@ -86,14 +86,18 @@ def _prove_inside(stated: Sequence[Stated], evaluate: Callable[[int], Sequence[a
                 low, high = values[k * each], values[(k + 1) * each - 1]
                 least, most = arb(str(lower)), arb(str(upper))
                 if lower > 1 or low < least:
-                    raise VerificationError(f"{name}.lower: is above {low.str(20, radius=False)}")
+                    raise VerificationError(f"{name}.lower: is too high; {_about(low)}")
                 if upper < 0 or high > most:
-                    raise VerificationError(f"{name}.upper: is below {high.str(20, radius=False)}")
+                    raise VerificationError(f"{name}.upper: is too low; {_about(high)}")
                 undecided += [] if lower <= 0 or low >= least else [f"{name}.lower"]
                 undecided += [] if upper >= 1 or high <= most else [f"{name}.upper"]
         if not undecided:
             return
     raise VerificationError(f"{undecided[0]}: is false, or too close to the truth to be proved")
+
+
+def _about(value: arb) -> str:
+    return f"the samples give about {value.str(20, radius=False)}"
 
 
 def _prove_edges(line: Line, stretches: list[Stretch], sigma2: fmpq, value: object) -> None:

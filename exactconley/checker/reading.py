@@ -63,8 +63,10 @@ def flag(value: object, name: str) -> bool:
 
 def integer(value: object, name: str) -> int:
     """A JSON integer."""
-    if type(value) is not int or value.bit_length() > 3 * limits.NUMBER_LENGTH:
-        raise malformed(value, name, f"an integer of at most {3 * limits.NUMBER_LENGTH} bits")
+    if type(value) is not int:
+        raise malformed(value, name, "an integer")
+    if value.bit_length() > 3 * limits.NUMBER_LENGTH:  # A message may have to print it.
+        raise malformed(value, name, f"within the limit of {3 * limits.NUMBER_LENGTH} bits")
     return value
 
 

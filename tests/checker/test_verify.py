@@ -5,7 +5,7 @@ import copy
 import io
 import json
 import re
-from decimal import localcontext
+from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import cache, reduce
 from operator import getitem
@@ -250,6 +250,13 @@ def test_a_malformed_field_is_named(path, value, blamed):
     assert isinstance(caught.value, ec.VerificationError)
 
 
+@pytest.mark.parametrize("key", ["probability", "failure"])
+def test_an_enclosure_must_hold_both_step_sums(key):
+    middle = str(sum(map(Decimal, named("estimate")[key].values())) / 2)
+    for end in ("lower", "upper"):
+        assert refusal(changed(named("estimate"), (key, end), middle)).startswith(f"{key}.{end}")
+
+
 def test_steps_must_increase():
     with pytest.raises(ec.InputError, match="sigma2_steps"):
         ec.verify(named("estimate") | {"sigma2_steps": named("estimate")["sigma2_steps"][::-1]})
@@ -352,6 +359,27 @@ def test_a_connecting_orbit_has_a_witness_only_where_the_producer_finds_one():
                     assert refusal(wrong).startswith(f"tiles[{t}].findings[0]")
                     tried += 1
     assert tried > 200
+
+
+@pytest.mark.parametrize(
+    ("images", "lower", "interval", "words"),
+    [
+        # The attractor is alone in its interval of K, or alone in being periodic there.
+        ([0, 1, 2], [[(0, 1), (2, 3)], [(4, 5)]], ["4", "5"], "is not lost"),
+        ([0, 0, 0], [[(0, 1), (2, 3), (4, 5)]], ["0", "1"], "is not lost"),
+        # [2, 3] is no attractor, although it lies between two.
+        ([0, 0, 2], [[(0, 1), (2, 3), (4, 5)]], ["2", "3"], "is in no attractor"),
+    ],
+)
+def test_a_lost_interval_must_be_periodic_and_have_a_periodic_neighbour(
+    images, lower, interval, words
+):
+    domain = [(0, 3), (4, 5)] if len(lower) == 2 else None
+    y = plateaus(images).y.texts()
+    document = ec.certify(range(6), y, sigma2=1, blocks=lower, domain=domain).to_dict()
+    to = len(lower) - 1
+    claim = {"kind": "connecting-orbit", "every_interpolant": False, "to": to, "interval": interval}
+    assert words in refusal(changed(document, ("tiles", -1, "findings"), [claim]))
 
 
 def test_the_checker_stands_alone():

@@ -177,6 +177,14 @@ def test_a_cascade_connects_modulo_two_although_it_splits_over_the_rationals():
     }
 
 
+def test_a_nullity_may_differ_only_at_a_power_of_a_factor():
+    y = plateaus([6, 5, 7, 4, 3, 1, 2, 0, 11, 8, 9, 10]).y.texts()
+    blocks = [[(2 * k, 2 * k + 1) for k in range(12)], [(0, 7), (8, 15), (16, 23)]]
+    certificate = ec.certify(range(24), y, sigma2=1, blocks=blocks)
+    assert findings(certificate.lattice)[-2].to_dict()["polynomial"] == [1, 0, 1]  # (x + 1)^2
+    ec.verify(certificate)
+
+
 def test_the_period_three_window_has_the_log_of_the_golden_ratio_rounded_down():
     samples = logistic(3.835, 4000)
     attractor = ec.finest_lattice(samples).tiles[0].gamma
