@@ -7,7 +7,7 @@ tied by congruences, which a Hermite basis lets us solve one row after another.
 
 import random
 from collections.abc import Iterator
-from itertools import chain, combinations_with_replacement, count, islice, pairwise
+from itertools import chain, combinations_with_replacement, cycle, islice, pairwise
 from math import prod
 
 from flint import fmpz_mat
@@ -24,7 +24,8 @@ def candidates(
         return
     heads = sorted(
         ((int(root), head) for root, _ in roots for head in _heads(a, b, int(root), basis)),
-        key=lambda pair: pair[1][0].nrows(),
+        # The heads with the least freedom come first, where the congruences are fewest.
+        key=lambda pair: (pair[1][0].nrows(), len(prime_factors(pair[0])), -abs(pair[0])),
     )
     table = [[x for _, head in heads for x in head[i].entries()] for i in range(len(basis))]
     hermite, transform = fmpz_mat(table).hnf(True)
@@ -35,14 +36,15 @@ def candidates(
         if any(row)
     }
     width = hermite.ncols()
-    units = {root: _units(root) for root, _ in heads}
-    for attempt in count():
+    depths = (2, 4, 8, 12, 24, 64)
+    units = {(root, depth): _units(root, depth) for root, _ in heads for depth in depths}
+    for depth in cycle(depths):
         vector: fmpz_mat | None = fmpz_mat(1, width + len(basis))
         start = 0
         for root, head in heads:
             size = head[0].nrows()
             if vector is not None:
-                vector = _settle(vector, rows, start, size, units[root][: 4 << attempt % 9], rng)
+                vector = _settle(vector, rows, start, size, units[root, depth], rng)
             start += size * size
         if vector is None:
             yield None
@@ -72,10 +74,10 @@ def _heads(a: fmpz_mat, b: fmpz_mat, root: int, basis: list[fmpz_mat]) -> Iterat
         yield [divide(on_b, divide(in_a, r * in_b).transpose() * on_a) for r in basis]
 
 
-def _units(root: int) -> list[int]:
-    """The first integers that have only primes of ``root``, by their number of prime factors."""
+def _units(root: int, depth: int) -> list[int]:
+    """The first products of fewer than ``depth`` primes of ``root``, with both signs."""
     primes = prime_factors(root)
-    products = chain.from_iterable(combinations_with_replacement(primes, k) for k in range(80))
+    products = chain.from_iterable(combinations_with_replacement(primes, k) for k in range(depth))
     return [sign * prod(factors) for factors in islice(products, 512) for sign in (1, -1)]
 
 

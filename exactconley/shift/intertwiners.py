@@ -19,11 +19,11 @@ def intertwiners(a: Operator, b: Operator) -> fmpz_mat | None:
     """
     size = a.size
     rank = sum((2 * i + 1) * f.degree() for i, f in enumerate(a.factors))
-    if rank * size**2 > _MOST_ENTRIES or rank**2 * size > _MOST_WORK // 64:
+    if rank * size**2 > _MOST_ENTRIES:
         return None
     frobenius = fmpz_mat(b.frobenius_basis()).transpose()
     bits = frobenius.det().bit_length()
-    if rank**2 * size * bits * (1 + bits // 8000) > _MOST_WORK:
+    if rank**3 * bits * (1 + bits // 8000) > _MOST_WORK:
         return None
     numerator, denominator = inverse(frobenius)
     remaining, rows = iter(numerator.tolist()), []

@@ -9,9 +9,10 @@ The ideals multiply to A, so this includes reducing the intertwiners in the norm
 import random
 from collections.abc import Iterator
 from itertools import count, islice
-from typing import NamedTuple
+from math import prod
+from typing import NamedTuple, TypeAlias
 
-from flint import fmpz_mat
+from flint import fmpz_mat, fmpz_mod_ctx, fmpz_mod_mat
 
 from exactconley.shift import congruences
 from exactconley.shift.fields import Operator
@@ -29,6 +30,9 @@ from exactconley.shift.lattices import (
 # Work is counted, not timed, so that answers repeat. A unit is roughly a microsecond.
 EFFORT = 2_500_000
 
+Defect: TypeAlias = tuple[int, int]
+_NONE = (0, 1)
+
 
 def find(a: fmpz_mat, b: fmpz_mat) -> fmpz_mat | None:
     """The R of a shift equivalence of nonsingular matrices that are similar over Q, if found."""
@@ -39,46 +43,50 @@ def find(a: fmpz_mat, b: fmpz_mat) -> fmpz_mat | None:
 
 
 class _Lattice(NamedTuple):
-    """The rows of ``basis`` / ``denominator``, on whose coordinates ``action`` is R -> AR."""
+    """The rows of ``basis`` / ``denominator``, on whose coordinates ``action`` is R -> AR.
+
+    They become integral when multiplied by A^divisions.
+    """
 
     basis: fmpz_mat
     action: fmpz_mat
     denominator: int = 1
+    divisions: int = 0
 
     def moved(self, p: int, sign: int) -> "_Lattice":
         """This lattice multiplied (sign 1) or divided (sign -1) by the ideal (p, A)."""
         rows = span_modulo(self.action.transpose(), p) if sign > 0 else annihilator(self.action, p)
         basis, transform = (rows * self.basis).lll(True)
-        denominator = self.denominator if sign > 0 else self.denominator * p
-        return _Lattice(basis, restriction(self.action, transform * rows), denominator)
+        action = restriction(self.action, transform * rows)
+        if sign > 0:
+            return self._replace(basis=basis, action=action)
+        return _Lattice(basis, action, self.denominator * p, self.divisions + 1)
 
 
 class _Search:
     def __init__(self, a: fmpz_mat) -> None:
         self.a, self.size, self.det = a, a.nrows(), int(a.det())
+        self.primes = eigenvalue_primes(a)
+        self.eventual = [fmpz_mod_mat(a, fmpz_mod_ctx(p)) ** self.size for p in self.primes]
         self.rng = random.Random(0)
         self.effort = EFFORT if self.size > 2 else EFFORT // 10  # Size 2 has a complete method.
 
     def candidates(self, b: fmpz_mat, basis: fmpz_mat) -> Iterator[fmpz_mat]:
-        """Intertwiners whose determinants have only primes of det A, until the effort is spent."""
+        """Intertwiners that are very likely part of a witness, until the effort is spent."""
         matrices = self._matrices(basis)
-        yield from self._descend(basis, 60 * len(matrices))
-        cost = 100 + 20 * len(matrices) + 2 * self._cost(matrices[-1])
-        attempts = self.effort // (2 * cost)
-        for r in islice(congruences.candidates(self.a, b, matrices, self.rng), max(attempts, 0)):
+        images = fmpz_mat([(self.a * r).entries() for r in matrices])
+        start = _Lattice(basis, divide(basis.transpose(), images.transpose()))
+        yield from self._descend(start, 60 * len(matrices))
+        cost = 100 + 10 * len(matrices) + self._cost(matrices[-1])
+        attempts = max(self.effort, 0) // (2 * cost)
+        for r in islice(congruences.candidates(self.a, b, matrices, self.rng), attempts):
             self.effort -= cost
             if r is not None:
                 yield r
-        images = fmpz_mat([(self.a * r).entries() for r in matrices])
-        start = _Lattice(basis, divide(basis.transpose(), images.transpose()))
         for lattice, tries in self._lattices(start):
-            for r in self._descend(lattice.basis, tries):
-                # Each division by (p, A) is undone by one factor A.
-                while any(x % lattice.denominator for x in r.entries()):
-                    r = self.a * r
-                yield r / lattice.denominator
             if self.effort < 0:
                 return
+            yield from self._descend(lattice, tries)
 
     def _matrices(self, basis: fmpz_mat) -> list[fmpz_mat]:
         return [fmpz_mat(self.size, self.size, row) for row in basis.tolist()]
@@ -86,7 +94,7 @@ class _Search:
     def _lattices(self, start: _Lattice) -> Iterator[tuple[_Lattice, int]]:
         """Lattices along random rays of exponents, each with the tries that it deserves."""
         rank = start.basis.nrows()
-        primes = eigenvalue_primes(self.a)
+        primes = self.primes
         origin = (0,) * len(primes)
         seen = {origin: start}
         for ray in count():
@@ -112,35 +120,46 @@ class _Search:
             + bits * (bits + self.det.bit_length()) // 100_000
         )
 
-    def _defect(self, r: fmpz_mat) -> tuple[int, int]:
-        """The nullity, and the part of the determinant that is prime to det A."""
-        det = int(r.det())
-        return (0, coprime_part(det, self.det)) if det else (self.size - r.rank(), 0)
+    def _local_defect(self, r: fmpz_mat) -> int:
+        """The product of p^k, where R misses k dimensions of the eventual image of A modulo p."""
+        return prod(
+            p ** (power.rank() - (power * fmpz_mod_mat(r, fmpz_mod_ctx(p))).rank())
+            for p, power in zip(self.primes, self.eventual, strict=True)
+        )
 
-    def _descend(self, lattice: fmpz_mat, tries: int) -> Iterator[fmpz_mat]:
+    def _descend(self, lattice: _Lattice, tries: int) -> Iterator[fmpz_mat]:
         """Try the basis vectors, then add them to one another while the defect does not rise."""
-        basis = self._matrices(lattice)
+        basis, power = self._matrices(lattice.basis), self.a**lattice.divisions
         cost = self._cost(basis[-1])
-        self.effort -= 200 + len(basis) * (cost + len(basis) * self.size**2 // 20)
-        for r in basis:
-            if self._defect(r) == (0, 1):
-                self.effort -= 30 * cost
-                yield r
-        r, least, patience = basis[0], (0, 0), 0
-        for _ in range(tries):
+        self.effort -= 200 + len(basis) ** 2 * self.size**2 // 20
+
+        def defect(r: fmpz_mat, bound: Defect) -> Defect:
+            """The nullity, and the part of det R that a witness lacks. Past ``bound``, roughly."""
             self.effort -= cost
+            det = int(r.det())
+            if not det:
+                return (self.size - r.rank() if bound[0] else 1), 0
+            rest = coprime_part(det, self.det)
+            if (0, rest) > bound:
+                return 0, rest
+            self.effort -= 2 * cost * len(self.primes)
+            return 0, rest * self._local_defect(power * r / lattice.denominator)
+
+        for r in basis:
+            if defect(r, _NONE) == _NONE:
+                yield power * r / lattice.denominator
+        r, least, patience = basis[0], _NONE, 0
+        for _ in range(tries):
             if self.effort < 0:
                 return
             if not patience:
-                r = self.rng.choice(basis)
-                least, patience = self._defect(r), 6 * len(basis)
+                r, least, patience = r * 0, (self.size, 0), 1
             step = self.rng.choice(basis)
             trial = r + step if self.rng.random() < 0.5 else r - step
-            defect = self._defect(trial)
-            patience = 6 * len(basis) if defect < least else patience - 1
-            if defect <= least:
-                r, least = trial, defect
-            if defect == (0, 1):
-                self.effort -= 30 * cost
-                yield trial
+            found = defect(trial, least)
+            patience = 6 * len(basis) if found < least else patience - 1
+            if found <= least:
+                r, least = trial, found
+            if found == _NONE:
+                yield power * r / lattice.denominator
                 patience = 0

@@ -10,7 +10,15 @@ import sympy
 from flint import fmpz_mat
 
 from exactconley import InputError, limits, shift_equivalence
-from exactconley.shift import bowen_franks, decide, invariant_factors, reduced_matrix, search
+from exactconley.shift import (
+    bowen_franks,
+    decide,
+    invariant_factors,
+    obstructions,
+    reduced_matrix,
+    search,
+)
+from exactconley.shift.intertwiners import complete
 from exactconley.shift.moves import random_equivalent
 
 
@@ -230,3 +238,24 @@ def test_a_witness_over_q_has_a_limit(monkeypatch):
     monkeypatch.setattr(limits, "WITNESS_BITS", 3)
     with pytest.raises(InputError, match="invariant factors over Q agree"):
         shift_equivalence([[1, 2], [3, 4]], [[1, 3], [2, 4]], ring="Q")
+
+
+def test_planes_never_separate_equivalent_matrices():
+    rng = random.Random(5)
+    for _ in range(15):
+        a = direct_sum(square(rng, 2, range(1, 9)), triangular(rng, 3, (2, 2, 6, -5)))
+        a[0][2:] = [1, 0, 2]
+        pair = (fmpz_mat(reduced_matrix(m)) for m in (a, random_equivalent(a, rng, 20)))
+        assert obstructions.plane_difference(*pair) is None
+
+
+def test_the_class_modulo_a_prime_separates():
+    reason = obstructions.local_difference(fmpz_mat([[5, 1], [-9, 5]]), fmpz_mat([[5, 3], [-3, 5]]))
+    assert "modulo 3: [x^2 + 2x + 1] for A, but [x + 1, x + 1] for B" in reason
+
+
+def test_the_lag_is_the_least_that_works():
+    shear = fmpz_mat([[0, 2], [1, 0]])
+    for lag in range(12):
+        assert complete(shear, shear**lag)[1] == lag
+    assert complete(fmpz_mat([[2, 0], [0, 3]]), fmpz_mat([[3, 0], [0, 2]])) is None
