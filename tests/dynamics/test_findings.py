@@ -177,6 +177,13 @@ def test_a_cascade_connects_modulo_two_although_it_splits_over_the_rationals():
     }
 
 
+def test_an_arc_of_the_morse_graph_alone_proves_no_orbit():
+    y, blocks = plateaus([0, 1, 2]).y.texts(), [[(0, 1), (2, 3)], [(4, 5)]]
+    lattice = ec.certify(range(6), y, sigma2=1, blocks=blocks, domain=[(0, 3), (4, 5)]).lattice
+    assert lattice.tiles[2].below == [0, 1]
+    assert [f.to for f in findings(lattice) if f.kind == "connecting-orbit"] == [0]
+
+
 def test_a_nullity_may_differ_only_at_a_power_of_a_factor():
     y = plateaus([6, 5, 7, 4, 3, 1, 2, 0, 11, 8, 9, 10]).y.texts()
     blocks = [[(2 * k, 2 * k + 1) for k in range(12)], [(0, 7), (8, 15), (16, 23)]]
