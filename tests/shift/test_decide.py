@@ -259,3 +259,17 @@ def test_the_lag_is_the_least_that_works():
     for lag in range(12):
         assert complete(shear, shear**lag)[1] == lag
     assert complete(fmpz_mat([[2, 0], [0, 3]]), fmpz_mat([[3, 0], [0, 2]])) is None
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "r", "s"),
+    [
+        ([[0, 1], [0, 0]], [[0]], [[0], [1]], [[0, 0]]),
+        ([[0, 1], [0, 0]], [[0]], [[0], [0]], [[1, 0]]),
+        ([[1]], [[0]], [[0]], [[0]]),
+        ([[0]], [[1]], [[0]], [[0]]),
+    ],
+)
+def test_each_of_the_four_equations_is_checked(a, b, r, s):
+    with pytest.raises(AssertionError, match="fails its equations"):
+        decide._equivalent(*map(fmpz_mat, (a, b, r, s)), 2, "Z")
