@@ -10,7 +10,7 @@ from typing import Any
 
 from exactconley.bridge.band import edge_probability
 from exactconley.certificate import Certificate
-from exactconley.conformance.fields import claimed_run, fields, items
+from exactconley.conformance.fields import claimed_run, fields, items, position
 from exactconley.conformance.probabilities import Tolerance, Truth, judge_probability
 from exactconley.conformance.report import ClaimsReport, Judgement
 from exactconley.conformance.tiles import judge_tiles
@@ -21,7 +21,7 @@ from exactconley.dynamics.samples import Samples
 from exactconley.errors import InputError, shown
 from exactconley.exact.column import Column
 from exactconley.exact.enclosure import Enclosure
-from exactconley.exact.numbers import text, whole
+from exactconley.exact.numbers import text
 from exactconley.files.documents import read_json
 from exactconley.files.storage import PathLike, label
 from exactconley.progress import track
@@ -101,7 +101,7 @@ class _ClaimsFile:
 
     def _judge_edge(self, entry: Any, name: str) -> Iterator[Judgement]:
         claims = dict(fields(entry, name, ("edge",), ("stay", "escape", "band", "f_mu")))
-        n = whole(claims.pop("edge"), f"{name}.edge", 1, self.samples.edges)
+        n = position(claims.pop("edge"), f"{name}.edge", 1, self.samples.edges)
         if not claims:
             raise InputError(f"{name}: nothing is claimed; add stay, escape, band or f_mu")
         if "f_mu" in claims:
@@ -153,11 +153,12 @@ def _complement(truth: Truth) -> Truth:
 
 def _judge_f_mu(value: Any, name: str, samples: Samples, n: int) -> Judgement:
     entries = items(value, name, "a list of edge numbers")
-    claimed = {whole(k, place, 0, samples.edges + 1) for place, k in entries}
+    claimed = {position(k, place, 0, samples.edges + 1) for place, k in entries}
     true = samples.f_mu(n)
     # The two outsides, 0 and N + 1, are not edges of the paper's, so they may be left out.
     inside = range(max(1, true.start), min(samples.edges + 1, true.stop))
     right = all(k in true for k in claimed) and all(k in claimed for k in inside)
-    reason = f"the image of edge {n} meets the edges {true[0]} to {true[-1]}"
+    met = f"edges {true[0]} to {true[-1]}" if len(true) > 1 else f"edge {true[0]} alone"
+    reason = f"the image of edge {n} meets {met}"
     truth = {"first": true[0], "last": true[-1]}
     return Judgement(name, "confirmed" if right else "refuted", reason, truth)

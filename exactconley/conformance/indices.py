@@ -9,7 +9,7 @@ from typing import Any
 from flint import fmpz_mat, nmod_poly
 
 from exactconley import limits
-from exactconley.conformance.fields import fields, items
+from exactconley.conformance.fields import fields, integer, items
 from exactconley.conformance.report import Judgement, Verdict
 from exactconley.dynamics.index import HomologyMap
 from exactconley.errors import InputError, shown
@@ -124,10 +124,7 @@ def _compare_matrix(rows: list[list[int]], true: HomologyMap) -> tuple[Verdict, 
 
 def _coefficients(value: Any, name: str) -> list[int]:
     entries = items(value, name, "a list of coefficients, highest degree first")
-    for place, entry in entries:
-        if type(entry) is not int:
-            raise InputError(f"{place}: {shown(entry)} is not an integer; give whole numbers")
-    return [entry for _, entry in entries]
+    return [integer(entry, place) for place, entry in entries]
 
 
 def _compare_polynomial(claimed: list[int], true: HomologyMap) -> tuple[Verdict, str]:

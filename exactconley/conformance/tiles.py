@@ -1,16 +1,16 @@
 """Judging claimed tiles, in any order: their intervals, their order and their indices."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from exactconley.conformance.fields import claimed_run, fields, items
+from exactconley.conformance.fields import claimed_run, fields, items, position
 from exactconley.conformance.indices import judge_map, no_tile
 from exactconley.conformance.report import Judgement
 from exactconley.dynamics.lattice import Lattice, Tile
 from exactconley.dynamics.runs import merged
 from exactconley.errors import InputError
-from exactconley.exact.numbers import text, whole
+from exactconley.exact.numbers import text
 from exactconley.progress import track
 
 
@@ -26,27 +26,30 @@ def judge_tiles(value: Any, lattice: Lattice) -> Iterator[Judgement]:
         pairs = items(claim["intervals"], f"{name}.intervals", "a list of pairs [lo, hi]")
         runs = [claimed_run(lattice.samples, pair, place) for place, pair in pairs]
         tiles.append(by_runs.get(merged(filter(None, runs))) if all(runs) else None)
-    yield _judge_tiling(tiles, lattice)
+    names = list(map(str, lattice.tiles))
+    yield _judge_tiling(tiles, lattice, names)
     for (name, claim), tile in zip(track(claims, "order and indices"), tiles, strict=True):
         if "below" in claim:
-            yield _judge_below(claim["below"], f"{name}.below", tile, tiles)
+            yield _judge_below(claim["below"], f"{name}.below", tile, tiles, names)
         if "index" in claim:
             yield from _judge_index(claim["index"], f"{name}.index", tile)
 
 
-def _judge_tiling(claimed: list[Tile | None], lattice: Lattice) -> Judgement:
+def _judge_tiling(claimed: list[Tile | None], lattice: Lattice, names: list[str]) -> Judgement:
     counts = Counter(claimed)
     faults = [f"entry {k} is not a tile" for k, tile in enumerate(claimed) if tile is None][:1]
     if (odd := next((tile for tile in lattice.tiles if counts[tile] != 1), None)) is not None:
         faults.append(f"{odd} is {'listed twice' if counts[odd] else 'missing'}")
-    reason = "; ".join([*faults, f"the true tiles are {_describe(lattice.tiles)}"])
-    truth = list(map(_intervals, lattice.tiles))
+    reason = "; ".join([*faults, f"the true tiles are {_describe(range(len(names)), names)}"])
+    truth = [[[text(lo), text(hi)] for lo, hi in tile.intervals] for tile in lattice.tiles]
     return Judgement("claims.tiles", "refuted" if faults else "confirmed", reason, truth)
 
 
-def _judge_below(value: Any, name: str, tile: Tile | None, tiles: list[Tile | None]) -> Judgement:
+def _judge_below(
+    value: Any, name: str, tile: Tile | None, tiles: list[Tile | None], names: list[str]
+) -> Judgement:
     entries = items(value, name, "a list of positions in claims.tiles")
-    claimed = {tiles[whole(k, place, 0, len(tiles) - 1)] for place, k in entries}
+    claimed = {tiles[position(k, place, 0, len(tiles) - 1)] for place, k in entries}
     if tile is None:
         return no_tile(name)
     direct = [tile.lattice.tiles[k] for k in tile.below]
@@ -55,8 +58,8 @@ def _judge_below(value: Any, name: str, tile: Tile | None, tiles: list[Tile | No
         other is not None and other != tile and other.gamma <= tile.gamma
         for other in claimed.difference(direct)
     )
-    reason = f"directly below {tile}: {_describe(direct) or 'nothing'}"
-    return Judgement(name, "confirmed" if right else "refuted", reason, [*map(_intervals, direct)])
+    reason = f"directly below {names[tile.position]}: {_describe(tile.below, names)}"
+    return Judgement(name, "confirmed" if right else "refuted", reason, tile.below)
 
 
 def _judge_index(value: Any, name: str, tile: Tile | None) -> Iterator[Judgement]:
@@ -70,10 +73,6 @@ def _judge_index(value: Any, name: str, tile: Tile | None) -> Iterator[Judgement
         yield from judge_map(part, place, None if tile is None else tile.index[k])
 
 
-def _intervals(tile: Tile) -> list[list[str]]:
-    return [[text(low), text(high)] for low, high in tile.intervals]
-
-
-def _describe(tiles: list[Tile], most: int = 6) -> str:
-    rest = f" and {len(tiles) - most:,} more" if len(tiles) > most else ""
-    return ", ".join(map(str, tiles[:most])) + rest
+def _describe(positions: Sequence[int], names: Sequence[str], most: int = 6) -> str:
+    rest = f" and {len(positions) - most:,} more" if len(positions) > most else ""
+    return ", ".join(names[k] for k in positions[:most]) + rest or "nothing"
