@@ -2,7 +2,7 @@
 
 F_t pads each edge's image to the two z with (z - p)(z - q) = t s / 2.
 
-Machine-checked: a barrier is beyond the padded image exactly if the package's one-barrier
+Machine-checked: a barrier is beyond the search's padded image exactly if the one-barrier
 exponent is above t. So a lattice of probability at least c is made of blocks of F_t for
 t = -log(1 - c), and blocks of F_t for t = log(2N / (1 - c)) make a lattice that reaches c.
 
@@ -10,25 +10,39 @@ Cited: the union bound, and that an edge's escape is strictly above its chance o
 given barrier, since some paths reach only the other.
 """
 
+from types import SimpleNamespace
+
 import pytest
 import sympy
 from symbols import s, vanishes
 
 from exactconley.bridge.series import barrier_exponent
+from exactconley.search import padded
 
 t, N, gap, odds = sympy.symbols("t N gap odds", positive=True)
 rise, inside = sympy.symbols("rise inside", nonnegative=True)
 p = sympy.Symbol("p", real=True)
 CONFIDENCE = odds / (1 + odds)
+SYMBOLIC_NUMPY = SimpleNamespace(
+    abs=sympy.Abs,
+    sqrt=sympy.sqrt,
+    hypot=lambda a, b: sympy.sqrt(a**2 + b**2),
+    minimum=lambda a, b: (a + b - sympy.Abs(a - b)) / 2,
+    maximum=lambda a, b: (a + b + sympy.Abs(a - b)) / 2,
+)
 
 
 @pytest.mark.parametrize("side", [1, -1])
 @pytest.mark.parametrize("order", [1, -1])
-def test_the_exponent_is_t_at_the_padded_end_and_grows_outward(side, order):
+def test_the_exponent_is_t_at_the_padded_end_and_grows_outward(monkeypatch, side, order):
     nearer = p + side * rise
     ends = (p, nearer)[::order]
-    padding = sympy.sqrt(rise**2 / 4 + t * s / 2) - rise / 2
-    assert vanishes(barrier_exponent(*ends, nearer + side * padding, s) - t)
+    monkeypatch.setattr(padded, "np", SYMBOLIC_NUMPY)
+    model = SimpleNamespace(edges=lambda _: (*ends, s))
+    end = padded.PaddedMap.ends(SimpleNamespace(model=model, t=t), None)[side > 0]
+    assert vanishes(barrier_exponent(*ends, end, s) - t)
+    # It is the root on this side, since the padding is a hypotenuse less one of its legs.
+    assert vanishes(side * (end - nearer) + rise / 2 - sympy.sqrt(rise**2 / 4 + t * s / 2))
     near, far = (barrier_exponent(*ends, nearer + side * d, s) for d in (inside, inside + gap))
     assert sympy.expand(far - near).is_positive
     assert sympy.expand(near.subs(inside, 0)) == 0

@@ -86,6 +86,8 @@ def test_many_edges_that_seldom_fail(level):
 def test_an_unknown_variance_is_drawn_from_its_posterior(monkeypatch):
     few_steps(monkeypatch, 0.005)
     check(ec.certify([0, 1, 3], [1, 1.5, 2.5], sigma2="estimate", blocks=[]), 50_000)
+    # At the estimate S/N this edge is safe, and only the posterior's long tail makes it fail.
+    check(ec.certify([0, 1], [0.5, 0.52], sigma2="estimate", blocks=[]), 10_000)
 
 
 def test_rare_crossings_follow_each_draws_own_variance(monkeypatch):

@@ -89,6 +89,26 @@ def test_the_sum_of_increments_is_enclosed(edges, origin, unit, level, height):
     assert lower <= exact_sum(samples) <= upper <= lower * (1 + Fraction(1, 10**8))
 
 
+@pytest.mark.parametrize("far", ["x", "y"])
+def test_the_sum_allows_for_the_rounding_of_the_samples(far):
+    # So far from zero that floats are off in the 12th digit, and so near that they are still used.
+    for k in range(1, 30):
+        columns = {
+            "x": [0, 1],
+            "y": [0, 1],
+            far: [65536 + Fraction(k, 31), 65537 + Fraction(k, 37)],
+        }
+        samples = ec.Samples.of(**columns)
+        lower, upper = increment_sum(samples)
+        assert lower <= exact_sum(samples) <= upper
+
+
+def test_both_tails_of_the_posterior_count():
+    sure = ec.certify(range(41), 20 + np.arange(41) % 3 / 100, sigma2="estimate", blocks=[])
+    assert sure.probability.upper == 1 and 1e-8 < sure.failure.upper < 1e-3
+    assert sure.failure.lower < 1e-100
+
+
 def test_the_sum_allows_for_the_rounding_of_its_additions(monkeypatch):
     # With exact differences and all digits shown, nothing else can hide a missing allowance.
     module = "exactconley.bridge.variance"
