@@ -88,7 +88,7 @@ def test_a_probability(claim, more, verdict):
     ("claim", "absolute", "relative"),
     [
         (Fraction(1, 3), 0, 0),
-        (Fraction(1, 3000), 0, 0),
+        (Fraction(1, 3000), Decimal("1e-4"), 0),
         (Decimal("0.5"), Fraction(1, 3), 0),
         (Decimal("0.5"), 0, Fraction(1, 3)),
         (Decimal("0.5"), Decimal("1e-30"), 0),
