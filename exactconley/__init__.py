@@ -15,6 +15,7 @@ from exactconley.dynamics.lattice import Lattice, Tile, conley_index
 from exactconley.dynamics.samples import Samples
 from exactconley.errors import InputError, RoughSamplesWarning, VerificationError
 from exactconley.exact.enclosure import Enclosure
+from exactconley.exploring import explore, suggest
 from exactconley.export import to_sympy
 from exactconley.files.samples import read_pairs
 from exactconley.forcing.prove import forced
@@ -45,6 +46,7 @@ __all__ = [
     "certify",
     "check",
     "conley_index",
+    "explore",
     "finest_lattice",
     "forced",
     "largest_block",
@@ -52,6 +54,7 @@ __all__ = [
     "read_pairs",
     "shift_equivalence",
     "simulate",
+    "suggest",
     "to_sympy",
     "vectors",
     "verify",

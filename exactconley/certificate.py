@@ -106,12 +106,6 @@ class Certificate:
             self.probability.lower >= self.confidence or self.failure.upper <= 1 - self.confidence
         )
 
-    @property
-    def richness(self) -> tuple[int, int, bool]:
-        """What the search prefers: total rank, then nontrivial tiles, then the whole domain."""
-        ranks = [index.rank for index in self.lattice.indices.values() if index.rank]
-        return sum(ranks), len(ranks), self.domain.runs == ((0, self.samples.edges),)
-
     @cached_property
     def findings(self) -> list[Finding]:
         """What the indices prove. All of it holds with at least the certified probability."""
@@ -133,14 +127,14 @@ class Certificate:
         confidence, richer = checked_confidence(down_to, "down_to"), []
         while confidence < self.confidence:
             best = self.searched(self.samples, replace(self.settings, confidence=confidence))
-            if not best.reached or best.richness <= self.richness:
+            if not best.reached or best.lattice.richness <= self.lattice.richness:
                 break
             richer.append(best)
             # The next must be likelier by a tenth of the cost, which bounds the list's length.
             confidence = rational(math.exp(-0.9 * budget_for(Fraction(best.probability.lower))))
             if confidence <= best.confidence:
                 break
-        return list({each.richness: each for each in richer}.values())[::-1]
+        return list({each.lattice.richness: each for each in richer}.values())[::-1]
 
     def largest_sigma2(self) -> Enclosure:
         """The sigma2 up to which this lattice keeps the confidence, to about three digits."""

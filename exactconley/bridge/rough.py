@@ -58,6 +58,9 @@ class RoughModel:
                 for column in (samples.x, samples.y)
             )
             chunks, sigma2 = Chunks.of(x, y), sigma2 / span
+        if max(-chunks.low.min(), chunks.high.max()) > 1e50:
+            y = y.clip(-1e50, 1e50)
+            chunks = Chunks.of(x, y)
         return cls(x, y, min(max(nearest_float(sigma2), 1e-150), 1e150), chunks)
 
     def edges(self, vertices: Indices | slice) -> tuple[Floats, Floats, Floats]:
@@ -76,8 +79,8 @@ class RoughModel:
 @np.errstate(all="ignore")
 def barrier_hazard(p: Floats, q: Floats, barrier: Floats, s: Floats, side: int) -> Floats:
     """-log of the chance of staying below (side 1) or above (side -1) one barrier."""
-    exponent = np.minimum(barrier_exponent(p, q, barrier, s), 700)
-    value = np.where(exponent > 1, -np.log1p(-np.exp(-exponent)), -np.log(-np.expm1(-exponent)))
+    exponent = barrier_exponent(p, q, barrier, s)
+    value = -np.log1p(-np.exp(-exponent.clip(1e-15, 300)))
     return np.where((side * (barrier - p) > 0) & (exponent > 0), value, IMPOSSIBLE)
 
 

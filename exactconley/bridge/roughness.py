@@ -14,13 +14,23 @@ _FALSE_ALARM = 1e-4
 
 @np.errstate(all="ignore")
 def excess_roughness(samples: Samples, sigma2: Fraction) -> float | None:
-    """The estimate S/N over sigma2, if it is above 4 and chance cannot explain that."""
+    """The estimate S/N over sigma2, if it is large and chance cannot explain that."""
     model = RoughModel.of(samples, sigma2)
     p, q, s = model.edges(slice(None, None, 1 + samples.edges // 8192))
     ratio = min(float(np.mean((q - p) ** 2 / s)), 1e300)
     # Chernoff's bound on the upper tail of chi-squared.
     surprise = len(p) / 2 * (ratio - 1 - np.log(ratio))
-    return ratio if ratio > 4 and surprise > -np.log(_FALSE_ALARM) else None
+    # A smooth map's slope alone can give a modest ratio, but leaves its samples near their chords.
+    v = np.arange(0, samples.edges - 1, 2 + samples.edges // 8192)
+    a, b = model.x[v + 1] - model.x[v], model.x[v + 2] - model.x[v + 1]
+    off = _off_chord(a, b, model.y[v + 1] - model.y[v], model.y[v + 2] - model.y[v + 1])
+    rough = ratio > 10 or (ratio > 2 and off.sum() > 2 * len(v) * model.sigma2)
+    return ratio if rough and surprise > -np.log(_FALSE_ALARM) else None
+
+
+def _off_chord(a: Floats, b: Floats, rise_a: Floats, rise_b: Floats) -> Floats:
+    """The squared distance of samples from their neighbours' chords. Its mean is sigma2."""
+    return (rise_a * b - rise_b * a) ** 2 / (a * b * (a + b))
 
 
 @np.errstate(all="ignore")
@@ -58,7 +68,7 @@ def _stretches(
 ) -> Iterator[tuple[str, int, float, int]]:
     """How far every second sample is from its neighbours' chord, which a slope does not change."""
     a, b, rise_a, rise_b = length[:-1:2], length[1::2], rise[:-1:2], rise[1::2]
-    total = np.r_[0, np.cumsum((rise_a * b - rise_b * a) ** 2 / (a * b * (a + b)))]
+    total = np.r_[0, np.cumsum(_off_chord(a, b, rise_a, rise_b))]
     for k in (1 << level for level in range(len(a).bit_length())):
         sums = total[k:] - total[:-k]
         i = int(sums.argmax())

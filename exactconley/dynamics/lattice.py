@@ -153,6 +153,12 @@ class Lattice:
         """The Conley index of each tile whose homology is not zero, by position."""
         return homology_maps(self.samples, *self.segments, self.gammas)
 
+    @property
+    def richness(self) -> tuple[int, int, bool]:
+        """What the search prefers: total rank, then nontrivial tiles, then the whole domain."""
+        ranks = [index.rank for index in self.indices.values() if index.rank]
+        return sum(ranks), len(ranks), self.domain.runs == ((0, self.samples.edges),)
+
     @cached_property
     def tile_runs(self) -> RunTable:
         """Each tile's edges."""

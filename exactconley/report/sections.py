@@ -118,7 +118,7 @@ def trade_off(richer: Sequence["Certificate"]) -> Section:
     for each in richer:
         periods = [str(found.period) for found in each.findings if found.kind == "attractor"]
         listed = ", ".join(periods[:8]) + (f" and {len(periods) - 8} more" * (len(periods) > 8))
-        rank, tiles, _ = each.richness
+        rank, tiles, _ = each.lattice.richness
         rows.append(
             (str(each.probability.rounded(4)), str(rank), str(tiles), listed, str(each.domain))
         )

@@ -18,9 +18,12 @@ from exactconley.exact.column import Floats, Indices
 from exactconley.search.padded import Cycle, PaddedMap
 
 _GOOD_ENOUGH = 1e-12
-_STEPS = range(-3, 4)
+# Along a cycle the slopes differ, and so must the steps that its ends take together.
+_UNEVEN = [-9, -3, -1, 0, 1, 3, 9]
+_EVEN = [-3, -2, -1, 0, 1, 2, 3]
+_EVEN_TWOS = [-7, -5, -2, 0, 2, 5, 7]
 _MOST_ROUNDS = 60
-_MOST_EDGES = 1024
+_MOST_EDGES = 384
 
 
 @dataclass(frozen=True)
@@ -40,17 +43,16 @@ class Room:
 class Costs:
     """Estimates of what runs of edges cost in given bands."""
 
-    def __init__(self, safe: PaddedMap, negligible: float) -> None:
+    def __init__(self, safe: PaddedMap, negligible: float, budget: float) -> None:
         """The blocks of ``safe`` must have a negligible cost, all together."""
-        self.model, self.safe, self.negligible = safe.model, safe, negligible
+        self.model, self.safe, self.negligible, self._budget = safe.model, safe, negligible, budget
 
     @staticmethod
     def of(model: RoughModel, budget: float) -> "Costs":
         """Costs that are precise enough for a budget."""
         negligible = min(_GOOD_ENOUGH, budget / 100)
-        return Costs(
-            PaddedMap(model, math.log(2 * len(model.x)) - math.log(negligible)), negligible
-        )
+        safe = PaddedMap(model, math.log(2 * len(model.x)) - math.log(negligible))
+        return Costs(safe, negligible, budget)
 
     def of_edges(self, vertices: Indices, bridge: Bridge) -> Floats:
         """The cost of each edge, along the first axis, as the given bridge."""
@@ -70,27 +72,34 @@ class Costs:
         )
 
     def polished(self, cycle: Cycle, room: Room) -> Cycle:
-        """The cycle with its ends moved, all together, in steps that shrink."""
+        """The cycle with its ends moved, all together, until no kind of step helps."""
         x, (i, j) = self.model.x, cycle[0]
         pad_in_edges = math.sqrt(self.model.sigma2 * (j - i) / max(x[j] - x[i], 1e-100))
-        stride = int(min(pad_in_edges, (j - i) / 4, 243)) + 1
-        for _ in range(_MOST_ROUNDS):
-            better, gain, cost = self._best_nearby(cycle, room, stride)
-            moved = max(abs(a - b) for a, b in zip(sum(cycle, ()), sum(better, ()), strict=True))
-            cycle = better
+        coarsest = min(pad_in_edges / 3, (j - i) / 12, 64)
+        moves = [[4**k * step for step in _UNEVEN] for k in (3, 2, 1) if 4**k <= 2 * coarsest]
+        moves += [_UNEVEN, _EVEN] if j - i < 8 else [_UNEVEN, _EVEN_TWOS, _EVEN]
+        costs: list[float] = []
+        for left in reversed(range(_MOST_ROUNDS)):
+            cycle, gain, cost = self._best_nearby(cycle, room, moves[0])
+            costs.append(cost + gain)
             if cost < self.negligible / 10:
                 break
-            if gain < 1e-4 * cost or moved < 2 * stride:
-                if stride == 1:
+            if len(costs) >= len(moves):
+                # Stop at a standstill, or if even this pace would never come within the budget.
+                pace = cost / costs[-len(moves)]
+                if pace > 0.997 or cost * pace ** (left / len(moves) / 2) > self._budget:
                     break
-                stride = max(1, stride // 3)
+            if gain <= 0.05 * cost:
+                moves.append(moves.pop(0))
         return cycle
 
-    def _best_nearby(self, cycle: Cycle, room: Room, stride: int) -> tuple[Cycle, float, float]:
-        """The best of all cycles whose ends are a few strides away, its gain and its cost."""
+    def _best_nearby(
+        self, cycle: Cycle, room: Room, steps: list[int]
+    ) -> tuple[Cycle, float, float]:
+        """The best of all cycles whose ends are one of these steps away, its gain and its cost."""
         options = [
             [
-                sorted({min(max(end + stride * step, least), most) for step in _STEPS})
+                sorted({min(max(end + step, least), most) for step in steps})
                 for end, least, most in ((a, outer[0], inner[0]), (b, inner[1], outer[1]))
             ]
             for (a, b), inner, outer in zip(cycle, room.inner, room.outer, strict=True)

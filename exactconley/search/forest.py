@@ -83,7 +83,7 @@ class Forest:
             return Node(room, cycle, 0.0)
         # The most padding that keeps the type is a good start, but less is sometimes better.
         starts, low, high = [core], max(self._least.t, 0.01), self._costs.safe.t
-        for _ in range(3):
+        while high > 1.25 * low:
             t = math.sqrt(low * high)
             if t not in self._ladder:
                 self._ladder[t] = PaddedMap(self._least.model, t)

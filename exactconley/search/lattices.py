@@ -46,7 +46,7 @@ class Search:
         """The likeliest lattice, which has one tile. Raises InputError if there is no block."""
         if self._domain:
             return Lattice.generated(self._samples, [], self._domain)
-        costs = Costs.of(self.model, 1.0)
+        costs = Costs.of(self.model, math.inf)
         nodes = self._fixed(costs, [])
         for budget in (0.01, 0.1, 1.0, 10.0, math.inf):
             least = PaddedMap(self.model, least_padding(budget))

@@ -28,32 +28,38 @@ class PaddedMap:
         # A little short, so that a plateau's chunks do not all tie with the best.
         pad = 0.999 * np.sqrt(t * model.sigma2 / 2 * model.chunks.longest)
         self._down, self._up = model.chunks.low - pad, model.chunks.high + pad
-        self._known: dict[Run, Run] = {}
+        self._images: dict[int, tuple[list[int], list[int]]] = {}
 
     def ends(self, vertices: Indices | slice) -> tuple[Floats, Floats]:
         """The padded images of edges: the roots z of (z - p)(z - q) = t s / 2."""
         p, q, s = self.model.edges(vertices)
-        half = np.abs(q - p) / 2
-        pad = np.hypot(half, np.sqrt(self.t / 2 * s)) - half
-        return np.minimum(p, q) - pad, np.maximum(p, q) + pad
+        low, high = np.minimum(p, q), np.maximum(p, q)
+        half = (high - low) / 2
+        pad = np.maximum(np.sqrt(half * half + self.t / 2 * s) - half, 0)
+        return low - pad, high + pad
 
     def image(self, run: Run) -> Run:
         """The nearest vertices strictly below and above a run's padded image."""
-        if run not in self._known:
-            i, j = run
-            first, stop = -(-i // CHUNK), j // CHUNK
-            if stop - first < 8:
-                low, high = self._extremes(slice(i, j))
-            else:
-                down, up = self._down[first:stop], self._up[first:stop]
-                likely = (first + int(down.argmin())) * CHUNK, (first + int(up.argmax())) * CHUNK
-                low, high = self._extremes(np.add.outer((i, j - CHUNK, *likely), _IN_CHUNK).ravel())
-                if len(more := first + np.flatnonzero((down < low) | (up > high))):
-                    lower, higher = self._extremes(np.add.outer(more * CHUNK, _IN_CHUNK).ravel())
-                    low, high = min(low, lower), max(high, higher)
-            x = self.model.x
-            self._known[run] = int(x.searchsorted(low)) - 1, int(x.searchsorted(high, "right"))
-        return self._known[run]
+        (i, j), x = run, self.model.x
+        first, stop = -(-i // CHUNK), j // CHUNK
+        if (chunk := i // CHUNK) == (j - 1) // CHUNK:
+            # A closure that creeps along asks for one chunk's edges again and again.
+            if chunk not in self._images:
+                lows, highs = self.ends(slice(chunk * CHUNK, (chunk + 1) * CHUNK))
+                below, above = x.searchsorted(lows) - 1, x.searchsorted(highs, "right")
+                self._images[chunk] = below.tolist(), above.tolist()
+            part = slice(i - chunk * CHUNK, j - chunk * CHUNK)
+            return min(self._images[chunk][0][part]), max(self._images[chunk][1][part])
+        if stop - first < 8:
+            low, high = self._extremes(slice(i, j))
+        else:
+            down, up = self._down[first:stop], self._up[first:stop]
+            likely = (first + int(down.argmin())) * CHUNK, (first + int(up.argmax())) * CHUNK
+            low, high = self._extremes(np.add.outer((i, j - CHUNK, *likely), _IN_CHUNK).ravel())
+            if len(more := first + np.flatnonzero((down < low) | (up > high))):
+                lower, higher = self._extremes(np.add.outer(more * CHUNK, _IN_CHUNK).ravel())
+                low, high = min(low, lower), max(high, higher)
+        return int(x.searchsorted(low)) - 1, int(x.searchsorted(high, "right"))
 
     def near(self, run: Run, band: Run) -> Indices:
         """Edges of a run, among them all whose padded image leaves the band."""

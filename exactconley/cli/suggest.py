@@ -1,0 +1,36 @@
+"""Name the next places to measure, most urgent first, one on each line."""
+
+import argparse
+
+from exactconley.cli import sample_options, status
+from exactconley.cli.model_options import add_model_options
+from exactconley.dynamics.samples import Samples
+from exactconley.exploring import suggest
+from exactconley.files.documents import json_text
+
+EXAMPLE = "exactconley suggest example:6.3 --sigma2 1/16 --count 4"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    sample_options.add_sample_options(parser)
+    add_model_options(parser, estimate=False)
+    add = parser.add_argument
+    add("-k", "--count", type=int, default=5, help="how many places to name (default 5)")
+    add("--budget", type=int, metavar="N", help="how many more measurements you can afford in all")
+    add("--json", action="store_true", help="print only JSON")
+
+
+def run(options: argparse.Namespace) -> int:
+    x, y = table = sample_options.read(options)
+    samples = Samples.of(x, y, table.place)
+    places = suggest(
+        samples.x,
+        samples.y,
+        sigma2=options.sigma2,
+        count=options.count,
+        budget=options.budget,
+        confidence=options.confidence,
+    )
+    written = [repr(place) for place in places]
+    print(json_text({"places": written}).rstrip() if options.json else "\n".join(written))
+    return status.DONE
