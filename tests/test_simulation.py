@@ -106,6 +106,12 @@ def test_samples_that_floats_cannot_tell_apart(origin, unit):
     assert moved == ec.simulate(paper("6.1"), draws=2000, seed=1)
 
 
+@pytest.mark.parametrize("near", ["1e-30", "1e-250", "1e-900"])
+def test_one_end_next_to_a_barrier_and_the_other_very_far(near):
+    for y in ([near, 0.5], [0.5, 1 - Fraction(near)]):
+        assert 0.6 < check(ec.certify([0, 1], y, sigma2=near, blocks=[]), 5000).estimate < 0.7
+
+
 @pytest.mark.parametrize(("sigma2", "estimate"), [("1e-9", 1), ("1e-900", 1), ("1e900", 0)])
 def test_a_unanimous_run_does_not_claim_certainty(sigma2, estimate):
     result = ec.simulate(paper("6.1", sigma2=sigma2), draws=1000, seed=0)

@@ -25,6 +25,7 @@ BATCH = 1 << 14
 WALKED = math.log(10_000)
 IGNORED = 60.0
 _EDGES_AT_ONCE = 1 << 16
+_FAR = 1e100
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,13 +128,15 @@ def _room(lattice: Lattice, sigma2: Fraction, vertices: np.ndarray) -> Floats:
     room: Floats = gaps[:4] / np.sqrt(gaps[4]) / math.sqrt(nearest_float(sigma2))
     # Differences that floats get wrong in the sixth digit are taken exactly.
     sharp = (gaps > 1e-10 * (np.abs(larger) + np.abs(smaller)) + 1e-290).all(axis=0)
-    blurred = np.flatnonzero(~(sharp & (1e-290 < nearest_float(sigma2) < 1e290)))
-    (left, right, alpha, beta), (p, q) = (
-        x.exact(vertices[:, blurred]),
-        y.exact(vertices[:2, blurred]),
-    )
+    sharp &= (room.min(axis=0) > 1e-50) & (1e-290 < nearest_float(sigma2) < 1e290)
+    blurred, room = np.flatnonzero(~sharp), room.reshape(2, 2, -1)
+    left, right, alpha, beta = x.exact(vertices[:, blurred])
+    p, q = y.exact(vertices[:2, blurred])
     with working_precision(53):
         units = [arb(s).sqrt() for s in (right - left) * as_fmpq(sigma2)]
-        for row, exact in zip(room, (beta - p, beta - q, p - alpha, q - alpha), strict=True):
-            row[blurred] = [float(gap / unit) for gap, unit in zip(exact, units, strict=True)]
-    return room.clip(max=1e100).reshape(2, 2, -1)
+        for side, ends in zip(room, ((beta - p, beta - q), (p - alpha, q - alpha)), strict=True):
+            for k, start, end, unit in zip(blurred, *ends, units, strict=True):
+                u, v = start / unit, end / unit
+                # What the clip takes from a far end goes to the near one, so that uv is kept.
+                side[:, k] = float(u * (v / _FAR).max(1)), float(v * (u / _FAR).max(1))
+    return room.clip(max=_FAR)
