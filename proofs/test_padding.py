@@ -23,12 +23,24 @@ t, N, gap, odds = sympy.symbols("t N gap odds", positive=True)
 rise, inside = sympy.symbols("rise inside", nonnegative=True)
 p = sympy.Symbol("p", real=True)
 CONFIDENCE = odds / (1 + odds)
+
+
+def ordered(a, b):
+    """The smaller and the larger of two expressions, whose order SymPy must prove."""
+    if (a - b).is_nonpositive:
+        return a, b
+    # Nonnegative numbers are in the order of their squares.
+    terms = sympy.Add.make_args(a - b)
+    plus = sympy.Add(*(term for term in terms if term.is_nonnegative))
+    minus = plus - (a - b)
+    assert minus.is_nonnegative and sympy.expand(plus**2 - minus**2).is_nonnegative
+    return b, a
+
+
 SYMBOLIC_NUMPY = SimpleNamespace(
-    abs=sympy.Abs,
     sqrt=sympy.sqrt,
-    hypot=lambda a, b: sympy.sqrt(a**2 + b**2),
-    minimum=lambda a, b: (a + b - sympy.Abs(a - b)) / 2,
-    maximum=lambda a, b: (a + b + sympy.Abs(a - b)) / 2,
+    minimum=lambda *pair: ordered(*pair)[0],
+    maximum=lambda *pair: ordered(*pair)[1],
 )
 
 
