@@ -148,9 +148,10 @@ class Posterior:
     @quiet
     def credible_interval(self, of: str = "theta", *, level: Number = "0.95") -> CredibleInterval:
         """An equal-tailed interval whose mass is proved to be at least ``level``."""
-        i, cells, wanted = _axis(of), self._cells, positive(level, "level")
+        i, wanted = _axis(of), positive(level, "level")
         if wanted > 1:
             raise InputError(f"level: {shown(level)} is above 1; give a probability such as 0.95")
+        cells, _ = self._sharpened(lambda cells: self._values(cells, i), i)
         lower, upper = np.exp(cells.log_weights - cells.log_weights[1].max())
         places = extent(cells.shapes, i)
         # Floats propose the ends, and `mass` proves them. With no tails, it is exactly 1.
@@ -268,11 +269,13 @@ class Posterior:
             _warn("the event cannot be decided for some likely parameters, which widens its mass")
         return shares
 
-    def _average(
-        self, quantity: Callable[[Cells], Interval], axis: int | None, reach: float
-    ) -> Enclosure:
-        """The posterior mean of a quantity that is enclosed on each cell."""
-        # Floats estimate its mean and spread. Where the loss is flat, cells can be wider than that.
+    def _sharpened(
+        self, quantity: Callable[[Cells], Interval], axis: int | None
+    ) -> tuple[Cells, float]:
+        """Cells on which a quantity varies little beside its spread, and an estimate of its mean.
+
+        Where the loss is flat, the cells that give Z_n can be as wide as the box.
+        """
         rough, logs = quantity(self._cells), self._cells.log_weights[0]
         shares = np.exp(logs - logs.max())
         shares /= shares.sum()
@@ -283,7 +286,13 @@ class Posterior:
             values = quantity(cells)
             return _labels((values.hi - values.lo) ** 2 <= float(self.width) * squares, False)
 
-        cells = self._settled(label, axis)[1] if squares > 0 else self._cells
+        return self._settled(label, axis)[1] if squares > 0 else self._cells, float(guess)
+
+    def _average(
+        self, quantity: Callable[[Cells], Interval], axis: int | None, reach: float
+    ) -> Enclosure:
+        """The posterior mean of a quantity that is enclosed on each cell."""
+        cells, guess = self._sharpened(quantity, axis)
         values = quantity(cells)
         top = Interval.point(cells.log_weights[1].max())
         weights = (Interval(*cells.log_weights) - top).exp()

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 from flint import arb
 
+from exactconley.exact.column import Column
 from exactconley.exact.enclosure import ball
 from exactconley.gibbs import shapes
 from exactconley.gibbs.affine import Affine
-from exactconley.gibbs.cells import _log_mean_exp, summed, total_weight
+from exactconley.gibbs.cells import Model, _log_mean_exp, summed, total_weight
 from exactconley.gibbs.formula import Formula
 from exactconley.gibbs.interval import Interval
 from exactconley.gibbs.priors import Span
@@ -122,3 +123,33 @@ def test_shapes_tile_the_square_however_they_are_cut():
                 assert abs(c + d * u - guess) <= float(start.error[i])
         current = shapes.halves(current[:, able], axis[able], rng.normal(size=able.sum()))
     assert area == 1
+
+
+def test_a_very_short_shape_is_not_cut_at_a_slant():
+    lo, hi = np.array([[0.75], [0.0]]), np.array([[0.75 + 2.0**-52], [1.0]])
+    assert not shapes.halves(shapes.rectangles(lo, hi), 1, 0.7)[3::2].any()
+
+
+def test_the_logarithm_does_not_trust_numpy(monkeypatch):
+    for guess in (1.0, 1.2):
+        monkeypatch.setattr(np, "log", lambda x, guess=guess: guess)
+        ends = Interval.point(3.0).log()
+        assert arb(ends.lo) < arb(3).log() < arb(ends.hi)
+
+
+def test_borderline_values():
+    zero, one = Interval.point(0.0), Interval.point(1.0)
+    assert zero.if_negative(one, zero).lo == 0
+    assert Affine.constant(F(1, 10**200)).square().range().hi > 0
+    assert np.isnan(Affine.constant(F(-1)).log().if_negative(*map(Affine.of, (one, one))).radius)
+    first, last = Span(F(0), F(3)).window((F(1), F(2)))
+    assert F(1, 3) < float(first) < float(last) < F(2, 3)
+    loose = _log_mean_exp(Affine(np.zeros(1), np.zeros((3, 1)), 1.0), zero)
+    assert loose.lo <= -1 and loose.hi >= 1
+
+
+def test_tails_are_below_the_sums_of_the_floors():
+    loss = Formula.of(lambda x, y: x * x + y, "loss")
+    model = Model(loss, loss, Column.of(np.random.default_rng(0).normal(size=50), "y"))
+    assert all(model.tails[k] <= sum(map(F, model.floors[k:])) for k in range(50))
+    assert all(0 < model.observations[k] - F(model.floors[k]) < 1e-12 for k in range(50))

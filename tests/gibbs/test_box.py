@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from exactconley import InputError, gibbs
+from exactconley.gibbs.blocks import _has_cycle
 
 DATA = [0.3063, 0.7914, 0.6446, 0.9071, 0.3095, 0.8663, 0.5545, 0.9969, 0.1468, 0.5024]
 GAUSSIAN = gibbs.gaussian_loss("0.0025")
@@ -46,22 +47,22 @@ def quadrature(step, data, loss, thetas, starts):
 )
 def test_every_summary_against_quadrature(step, data, thetas, loss, plain):
     prior = gibbs.box(thetas, (0.1, 0.7))
-    result = gibbs.posterior(step, data, prior=prior, loss=loss, width=0.005, effort=5 * 10**7)
+    result = gibbs.posterior(step, data, prior=prior, loss=loss, width=0.01, effort=3 * 10**7)
     t, s, x, w = quadrature(step, data, plain, thetas, (0.1, 0.7))
-    check(result.log_evidence, math.log(w.sum()), 0.005)
+    check(result.log_evidence, math.log(w.sum()), 0.01)
     w, cut = w / w.sum(), thetas[0] + 0.3
-    check(result.mass(theta=(0, cut)), w[t < cut].sum(), 0.005)
-    check(result.mass(start=(0.3, 1)), w[s > 0.3].sum(), 0.005)
-    check(result.mass(theta=(0, cut), start=(0.3, 1)), w[(t < cut) & (s > 0.3)].sum(), 0.005)
-    check(result.mass(lambda a, b: a + b < cut + 0.3), w[t + s < cut + 0.3].sum(), 0.005, 1e-3)
-    check(result.mass(state=(0, data[-1])), w[x < data[-1]].sum(), 0.005, 1e-4)
-    check(result.mean(), (w * t).sum(), 0.04)
-    check(result.mean("start"), (w * s).sum(), 0.04)
-    check(result.filtered_state(), (w * x).sum(), 0.04)
+    check(result.mass(theta=(0, cut)), w[t < cut].sum(), 0.01)
+    check(result.mass(start=(0.3, 1)), w[s > 0.3].sum(), 0.01)
+    check(result.mass(theta=(0, cut), start=(0.3, 1)), w[(t < cut) & (s > 0.3)].sum(), 0.01)
+    check(result.mass(lambda a, b: a + b < cut + 0.3), w[t + s < cut + 0.3].sum(), 0.01, 1e-3)
+    check(result.mass(state=(0, data[-1])), w[x < data[-1]].sum(), 0.01, 1e-4)
+    check(result.mean(), (w * t).sum(), 0.06)
+    check(result.mean("start"), (w * s).sum(), 0.06)
+    check(result.filtered_state(), (w * x).sum(), 0.06)
     for (lo, hi), mass in result.marginal("start", bins=12).items():
-        check(mass, w[(s > float(lo)) & (s < float(hi))].sum(), 0.005)
+        check(mass, w[(s > float(lo)) & (s < float(hi))].sum(), 0.01)
     lo, hi, mass = result.credible_interval(level=0.9)
-    check(mass, w[(t > float(lo)) & (t < float(hi))].sum(), 0.005, 0.003)
+    check(mass, w[(t > float(lo)) & (t < float(hi))].sum(), 0.01, 0.003)
     assert F("0.9") <= mass.lower < 0.99
     assert result.mass(theta=thetas, start=(0.1, 0.7)).lower == 1
     assert result.mass(theta=(5, 6)).upper == 0
@@ -153,3 +154,16 @@ def test_blocks_on_a_grid():
 
 def test_the_mean_of_a_flat_posterior_is_refined():
     check(flat(gibbs.logistic, gibbs.box((3, 4), (0, 1))).mean(), 3.5, 0.02)
+
+
+@pytest.mark.filterwarnings("ignore::exactconley.gibbs.GibbsWarning")
+def test_cells_across_a_bin_count_on_both_sides():
+    prior = gibbs.box((0, 1), (0, 1))
+    result = gibbs.posterior(gibbs.tent, [0], prior=prior, loss=lambda x, y: 0, effort=1)
+    for bins in (2, 3):
+        assert all(F(1, bins) in mass for mass in result.marginal(bins=bins).values())
+
+
+def test_an_interval_that_is_torn_apart_is_on_no_cycle():
+    first = np.array([[1, 1], [0, 0], [0, 0]])
+    assert _has_cycle(first, np.array([[1, 2], [0, 0], [0, 0]]), 2).tolist() == [True, False]

@@ -2,6 +2,7 @@
 
 import math
 import pickle
+from dataclasses import replace
 from fractions import Fraction as F
 from itertools import combinations, product
 
@@ -196,6 +197,7 @@ def test_a_packing_is_the_greedy_separated_set():
     for point in paths:
         greedy += [point] * all(apart(point, other) for other in greedy)
     prior = gibbs.packing(logistic, thetas, starts, epsilon=0.1, n=4)
+    assert len(gibbs.packing(lambda t, x: x, [0], [0, 0.25], epsilon=0.25, n=1)) == 1
     assert [*prior] == greedy and all(apart(p, q) for p, q in combinations(prior, 2))
     result = gibbs.posterior(logistic, [0], prior=prior, loss=lambda x, y: 0)
     assert F(sum(t == 4 for t, _ in greedy), len(greedy)) in result.mass(theta=(4, 4))
@@ -240,3 +242,21 @@ def test_bad_input(change, message):
 def test_bad_priors(make):
     with pytest.raises(InputError):
         make()
+
+
+@pytest.mark.filterwarnings("ignore::exactconley.gibbs.GibbsWarning")
+def test_means_allow_for_every_weight_and_state_within_their_bounds():
+    loss, prior = gibbs.gaussian_loss(10**4), gibbs.grid([0], [0, 1])
+    result = gibbs.posterior(lambda t, x: x, [300, 1000], prior=prior, loss=loss, psi=2)
+    assert all(result._cells.log_caps > result._cells.log_weights[1])
+
+    def mean(log_weights, states, log_caps):
+        arrays = {"log_weights": log_weights, "states": states, "log_caps": log_caps}
+        cells = replace(result._cells, **{k: np.array(v, float) for k, v in arrays.items()})
+        return replace(result, _cells=cells).filtered_state()
+
+    # The second orbit is lost. It may end at the observation, with the weight of the first.
+    assert 500 in mean([[0, -np.inf], [0, 0]], [[0, -np.inf], [0, np.inf]], [50, 0])
+    # The second weight may be zero, and the first state at either end.
+    wide = mean([[0, -np.inf], [0, 0]], [[-1, 0], [1, 0]], [50, 50])
+    assert -1 in wide and 1 in wide
