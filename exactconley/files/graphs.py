@@ -1,6 +1,7 @@
 """Graphs with a matrix on each edge: JSON edge lists and g2o pose graphs."""
 
 import math
+import re
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -39,8 +40,6 @@ def read_graph(path: PathLike) -> EdgeList:
     if not edges:
         raise InputError(f"{name}: no edges; give a JSON edge list or a g2o pose graph")
     ends = {end for edge in edges for end in edge[:2]}
-    if twins := {str(end) for end in ends if isinstance(end, int)} & ends:
-        raise InputError(f"{name}: vertex {min(twins)} is both a number and a string; use one")
     return EdgeList(edges, sorted(ends, key=lambda end: (isinstance(end, str), end)))
 
 
@@ -61,6 +60,8 @@ def _json_edges(content: str, name: str) -> list[list[Any]]:
 
 def _vertex(end: object, place: str) -> int | str:
     if isinstance(end, Decimal) and end.adjusted() < 20 and end == end.to_integral_value():
+        return int(end)
+    if isinstance(end, str) and re.fullmatch("0|-?[1-9][0-9]{0,19}", end):
         return int(end)
     if isinstance(end, int | str) and not isinstance(end, bool):
         return end

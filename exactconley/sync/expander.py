@@ -6,12 +6,15 @@ symmetric and K skew. Any other potential is G_i X_i with X_i orthogonal, and
     F(G X) - F(G) = sum w [tr (X_i - X_j)' P (X_i - X_j) - 2 tr X_i' K X_j].
 
 Take weights 0 < a <= w * (P's least eigenvalue), with degrees D. Split X into its D-weighted mean,
-whose spectral norm is at most 1, and the rest Y. Then
+whose spectral norm is at most 1, and the rest Y. Let E = sum a |Y_i - Y_j|^2, which is at least
+gap |Y|_D^2, where gap is the second eigenvalue of a's normalised Laplacian. As K is skew,
+2 tr Y_i' K Y_j = tr (Y_i + Y_j)' K (Y_j - Y_i). So by Cauchy-Schwarz, if twist < gap,
 
-    F(G X) - F(G) >= (gap - twist) |Y|_D^2 - 2 |div|_(1/D) |Y|_D >= -|div|_(1/D)^2 / (gap - twist),
+    F(G X) - F(G) >= E - sqrt(E twist) |Y|_D - 2 |div|_(1/D) |Y|_D
+                  >= -|div|_(1/D)^2 / (gap - sqrt(gap twist)).
 
-where gap is the second eigenvalue of a's normalised Laplacian, twist is the Perron root of the
-matrix of w |K|_2 / D, and div_i is the sum of w K out of vertex i: zero at a critical point.
+Here twist is the Perron root, over D, of the signless Laplacian with weights (w |K|_2)^2 / a, and
+div_i is the sum of w K out of vertex i, which is zero at a critical point.
 """
 
 from collections.abc import Iterator
@@ -26,8 +29,8 @@ from exactconley.sync.floating import FloatGraph, squares, symmetric
 from exactconley.sync.rounding import TINY, UP, gamma
 
 _COLUMNS = 32
-_LONGEST_WALK = 30
-_WORK = 4 * 10**11
+_LONGEST_WALK = 60
+_WORK = 2 * 10**11
 
 
 def possible_gain(graph: FloatGraph, g: Floats, slack: Floats) -> float | None:
@@ -41,8 +44,10 @@ def possible_gain(graph: FloatGraph, g: Floats, slack: Floats) -> float | None:
     degrees = graph.at_vertices(a)
     sizes = np.sqrt(squares(skew))
     # A skew matrix has its singular values in pairs, so |K|_2 <= |K| / sqrt(2).
-    twist = perron_root(graph.scalar(graph.w * (sizes + slack) / np.sqrt(2)), degrees) * UP
-    margin = spectral_gap(graph.scalar(a), degrees, twist + 0.001) - twist
+    c = (graph.w * (sizes + slack)) ** 2 / (2 * a)
+    twist = perron_root(graph.scalar(c) + sparse.diags_array(graph.at_vertices(c)), degrees) * UP
+    gap = spectral_gap(graph.scalar(a), degrees, 1.02 * twist + 0.001)
+    margin = gap - np.sqrt(max(0.0, gap) * twist) * UP
     if margin <= 0:
         return None
     div = np.zeros_like(g)

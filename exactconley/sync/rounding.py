@@ -4,9 +4,9 @@ The proofs assume IEEE arithmetic, and that a matrix product sums its terms, in 
 or without fused multiply-add. They assume nothing of factorizations or eigensolvers.
 """
 
-# A result built from nonnegative numbers by +, *, / and sqrt, through fewer than 2**32 roundings
+# A result built from nonnegative numbers by +, *, / and sqrt, through fewer than 2**33 roundings
 # in a row, is within this factor of the truth. The limits on a graph keep every chain shorter.
-UP = 1 + 2.0**-20
+UP = 1 + 2.0**-19
 
 # An operation that underflows errs by under 2**-1022, even if flushed to zero. This covers 2**100
 # of them, with a square root or a factor of 2**300 afterwards.

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -54,10 +55,19 @@ class Solver:
             vectors = np.linalg.eigh(self._laplacian.toarray())[1][:, :count]
         else:
             # A block method, because a synchronizable graph's lowest eigenvalue is d-fold.
-            start = self.random.standard_normal((rows, count))
-            with warnings.catch_warnings(action="ignore"):  # It is a start, converged or not.
+            vectors = self.random.standard_normal((rows, count))
+            # Inverse iteration takes out the near-kernel first, which would swamp LOBPCG's block.
+            for _ in range(3):
+                vectors = np.linalg.qr(self._inverse(vectors))[0]
+            # The result only starts a search, so it need not converge, and LOBPCG may break down.
+            with warnings.catch_warnings(action="ignore"), suppress(ValueError):
                 vectors = lobpcg(
-                    self._laplacian, start, M=self._inverse, tol=1e-5, maxiter=200, largest=False
+                    self._laplacian,
+                    vectors.copy(),
+                    M=self._inverse,
+                    tol=1e-5,
+                    maxiter=200,
+                    largest=False,
                 )[1]
         return np.asarray(vectors / self._root)
 

@@ -16,8 +16,10 @@ Rows: TypeAlias = list[list[Fraction]]
 
 def items(value: Any, name: str, expected: str) -> list[Any]:
     """The items of a list, an array, or a SymPy or FLINT matrix. A float32 stays one."""
-    if isinstance(value, list):
-        return value
+    if isinstance(value, (list, tuple)):
+        return list(value)
+    if type(value) is np.ndarray and value.ndim in (1, 2) and value.dtype == np.float64:
+        return list(value.tolist())
     if hasattr(value, "__array__"):
         value = np.asarray(value)
     elif hasattr(value, "tolist"):

@@ -175,7 +175,9 @@ def test_forming_the_dual_matrix_is_accounted_for(random, defect, size, count):
     seen = []
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(elimination, "defect", lambda s, _: seen.append(s.toarray()) or defect)
-        lower = bounds.dual_bound(graph, None, np.ones((2, 1, 1)), 0)
+        # Any g gives multipliers. With the second, tr M cancels most of C.
+        g = np.full((2, 1, 1), random.choice([1, np.sqrt(r[0, 0, 0] / 2)]))
+        lower = bounds.dual_bound(graph, None, g, 0)
     s, entry = binary(seen[0]), decimal(r)[0, 0, 0]
     error = Fraction(defect) + 2 * abs(s[0, 1] + count * entry)
     assert lower <= count * (1 + entry**2) - s.trace() - error
@@ -189,10 +191,49 @@ def test_cost_bounds_hold_at_the_exact_polar_factors(random, off, noise):
     assert low <= ((1 - decimal(r)) ** 2).sum() <= high
 
 
-@pytest.mark.parametrize("light", ["1/3", "0.1", "0.7", "1e-40"])
+@pytest.mark.parametrize("light", ["1/3", "0.1", "0.7", "0.001", "1e-5", "0.2", "1e-40"])
 def test_the_weights_rounding_is_accounted_for(light, monkeypatch):
     graph = sync.Connection([(0, 1, 1, [[1]]), (0, 1, light, [[-1]])])
     least = 4 * Fraction(graph.floats.w[1])
     monkeypatch.setattr(bounds, "minimum", lambda _: (least, least, np.ones((2, 1, 1))))
     monkeypatch.setattr(sync.connection, "_DIGITS", 40)
     assert 2 * Fraction(light) / (1 + Fraction(light)) in graph.frustration()
+
+
+@pytest.mark.parametrize("size", [1, 0.8])
+def test_the_expander_bound_is_the_stated_formula(size, monkeypatch):
+    # Two parallel edges, turned by opposite angles, make every term a closed form.
+    p, k, slack, gap = 0.96 * size, 0.28 * size, 0.01, 0.9
+    edges = [(0, 1, w, [[p, -s], [s, p]]) for w, s in ((1, k), (0.5, -k))]
+    monkeypatch.setattr(expander, "spectral_gap", lambda *_: gap)
+    g = np.array([np.eye(2)] * 2)
+    gain = expander.possible_gain(sync.Connection(edges).floats, g, np.full(2, slack))
+    least, skew = 1 - (1 - p) * 2**0.5 - slack, k * 2**0.5
+    twist = ((skew + slack) / least) ** 2
+    div = 0.5 * skew + 1.5 * slack
+    formula = 2 * div**2 / (1.5 * least) / (gap - (gap * twist) ** 0.5)
+    assert formula <= gain <= 1.001 * formula
+
+
+def test_an_unfinished_search_still_gives_a_true_lower_bound():
+    graph = noisy().floats
+    solver = Solver(graph)
+    best = solver.solve()
+    g = polar(best + 1e-6 * np.random.default_rng(0).normal(size=best.shape))
+    assert solver.mixes and bounds.prove(solver, g)[0] <= graph.cost(best) < graph.cost(g)
+
+
+@given(seeds)
+def test_slack_covers_rounding_at_an_exactly_orthogonal_potential(random):
+    graph = sync.Connection([(0, 1, 1, [[random.uniform(50, 100)]])]).floats
+    error = abs(decimal(graph.r) - binary(graph.r)).item()
+    assert error <= bounds.slack(graph, np.ones((2, 1, 1))).item()
+
+
+def test_updates_lost_in_a_sum_are_accounted_for(monkeypatch):
+    # Each leaf of a star takes exactly 1 from the centre's 2**60, which a float cannot show.
+    graph = sync.Connection([(0, v, 1, [[1]]) for v in range(1, 60)]).floats
+    plan, eliminate = elimination.plan(graph), elimination._eliminate
+    monkeypatch.setattr(elimination, "_eliminate", lambda *panel: 0 * eliminate(*panel))
+    matrix = graph.adjacency + elimination.sparse.diags_array([2.0**60] + [1.0] * 59)
+    assert elimination.defect(matrix, plan) >= len(plan.fronts[-1].children) > 50

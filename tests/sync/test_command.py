@@ -23,6 +23,7 @@ def run(tmp_path, capsys):
 
 def test_each_json_layout_gives_the_same_report(run):
     objects = [dict(zip(("i", "j", "weight", "matrix"), edge, strict=True)) for edge in TRIANGLE]
+    objects[0].update(i="1", j=2.0)
     texts = [json.dumps(TRIANGLE), "\ufeff\n" + json.dumps({"edges": objects})]
     [(status, text)] = {run(content, "--json") for content in texts}
     report = json.loads(text)
@@ -62,7 +63,6 @@ def test_parts_and_plot(run, tmp_path):
         ('{"links": []}', "expected"),
         ("[[0, 1, [[1]]]]", "edge 0: give the four fields"),
         ("[[0, 1.5, 1, [[1]]]]", "whole number or a string"),
-        ('[[0, 1, 1, [[1]]], ["1", 2, 1, [[1]]]]', "both a number and a string"),
         ("[[7, 7, 1, [[1]]]]", "edge 0 (7, 7): a self-loop"),
         ("EDGE_SE2 0 1 0 0 0,5", "line 1: EDGE_SE2 takes"),
         ("EDGE_SE2 0 1 0 0 nan", "line 1: EDGE_SE2 takes"),

@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
+from scipy.linalg import eigh
 from sync_graphs import error_rate, noisy_edges, planted, random_pairs
 
 from exactconley import InputError, sync
 from exactconley.sync.cut import METHODS
 from exactconley.sync.cycles import cycle_defects
+from exactconley.sync.solver import Solver
 
 
 @pytest.mark.parametrize(
@@ -82,3 +84,15 @@ def test_cycles_up_to_length_six_count(n, expected):
 def test_bad_options(options):
     with pytest.raises(InputError, match=next(iter(options))):
         sync.syncut(sync.Connection([(0, 1, 1, [[1]])]), **options)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_eigenvectors_of_nearly_disconnected_graphs(seed):
+    random = np.random.default_rng(seed)
+    pairs = random_pairs(random, 200, 700).tolist()
+    graph = sync.Connection([(i, j, np.exp(-25 * random.random()), [[1]]) for i, j in pairs]).floats
+    laplacian = np.diag(graph.degrees) - graph.scalar(graph.w).toarray()
+    x = Solver(graph).lowest(4)
+    assert np.allclose(x.T @ (graph.degrees[:, None] * x), np.eye(4))
+    lowest = eigh(laplacian, np.diag(graph.degrees), eigvals_only=True)[:4]
+    assert np.allclose(np.diag(x.T @ laplacian @ x), lowest, atol=1e-5)
