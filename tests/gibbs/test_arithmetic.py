@@ -151,5 +151,5 @@ def test_borderline_values():
 def test_tails_are_below_the_sums_of_the_floors():
     loss = Formula.of(lambda x, y: x * x + y, "loss")
     model = Model(loss, loss, Column.of(np.random.default_rng(0).normal(size=50), "y"))
-    assert all(model.tails[k] <= sum(map(F, model.floors[k:])) for k in range(50))
+    assert all(model.tails[k] <= F(model.tails[k + 1]) + F(model.floors[k]) for k in range(50))
     assert all(0 < model.observations[k] - F(model.floors[k]) < 1e-12 for k in range(50))
