@@ -4,7 +4,9 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-ALL = sorted({path.stem for path in Path(__file__).parent.glob("[a-z]*.py")} - {"timing"})
+ALL = sorted(
+    {path.stem for path in Path(__file__).parent.glob("[a-z]*.py")} - {"timing", "workloads"}
+)
 
 for name in sys.argv[1:] or ALL:
     if name not in ALL:

@@ -170,7 +170,7 @@ class Certificate:
 
     def to_dict(self, *, edges: bool = False) -> dict[str, Any]:
         """The self-contained JSON form, which `verify` re-proves; on request with each edge."""
-        sigma2: dict[str, Any] = {"sigma2": str(self.sigma2)}
+        sigma2: dict[str, Any] = {"sigma2": self.settings.sigma2_text}
         if self.sigma2_steps:
             sigma2["sigma2_steps"] = [text(step) for step in self.sigma2_steps]
         claims: dict[str, Any] = {

@@ -56,7 +56,7 @@ def explore(
     with known.rescued():
         # An even start, sparse enough to leave nearly all of the budget for the target.
         start = min(budget, max(batch, isqrt(2 * total) + 1 - len(known), len(missing)))
-        inner = np.linspace(*ends, start - len(missing) + 2)[1:-1].tolist()
+        inner = np.linspace(ends[0], ends[1], start - len(missing) + 2)[1:-1].tolist()
         known.add(missing + [float(f"{x:.15g}") for x in inner])
         for _ in track(iter(lambda: len(known) < total, False), "exploring"):
             left = total - len(known)

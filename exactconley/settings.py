@@ -9,7 +9,7 @@ from exactconley.dynamics.samples import Samples
 from exactconley.errors import InputError, shown
 from exactconley.exact.arithmetic import checked_engine
 from exactconley.exact.enclosure import checked_digits
-from exactconley.exact.numbers import Number, positive, rational
+from exactconley.exact.numbers import Number, positive, rational, short_text
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,11 @@ class Settings:
         if isinstance(sigma2, str) and sigma2 == "estimate":
             return cls(UnknownVariance.of(samples), *options)
         return cls(positive(sigma2, "sigma2"), *options)
+
+    @property
+    def sigma2_text(self) -> str:
+        """sigma2 as certificates and reports write it."""
+        return short_text(self.sigma2) if isinstance(self.sigma2, Fraction) else "estimate"
 
     def likely_sigma2(self, level: float) -> Fraction:
         """sigma2 or, if it is unknown, roughly that quantile of its posterior."""

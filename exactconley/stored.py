@@ -19,7 +19,7 @@ from exactconley.dynamics.samples import Run, Samples
 from exactconley.errors import InputError, shown
 from exactconley.exact.column import Column, Indices
 from exactconley.exact.enclosure import Enclosure
-from exactconley.exact.numbers import nearest_float, rational
+from exactconley.exact.numbers import rational
 from exactconley.files.documents import read_json
 from exactconley.files.storage import PathLike
 from exactconley.progress import track
@@ -43,7 +43,7 @@ def read_certificate(source: PathLike | dict[str, Any]) -> Certificate:
     verify(document)
     if document["format"] != FORMAT:
         raise InputError(f"format: {shown(document['format'])} has no tiles; give one of {FORMAT}")
-    samples = Samples(*(_column(document["samples"][axis]) for axis in "xy"))
+    samples = Samples(*(Column.of(document["samples"][axis], axis) for axis in "xy"))
     probability, failure = (
         Enclosure(Decimal(document[name]["lower"]), Decimal(document[name]["upper"]))
         for name in ("probability", "failure")
@@ -62,14 +62,9 @@ def read_certificate(source: PathLike | dict[str, Any]) -> Certificate:
     return Certificate(_lattice(samples, document["tiles"]), settings, probability, failure, steps)
 
 
-def _column(texts: list[str]) -> Column:
-    floats = (nearest_float(rational(text)) if "/" in text else float(text) for text in texts)
-    return Column(np.fromiter(floats, float, len(texts)), list(texts))
-
-
 def _lattice(samples: Samples, tiles: list[dict[str, Any]]) -> Lattice:
     """The lattice of verified tiles, each of which comes after those below it."""
-    ends = _column([end for tile in tiles for pair in tile["intervals"] for end in pair])
+    ends = Column.of((end for tile in tiles for pair in tile["intervals"] for end in pair), "tiles")
     vertices = iter(samples.x.searchsorted(ends, "left").tolist())
     own = [[(next(vertices), next(vertices)) for _ in tile["intervals"]] for tile in tiles]
     gammas: list[tuple[Run, ...]] = []

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, partial
-from pathlib import Path
 from typing import Any
 
 from exactconley.bridge.band import edge_probability
@@ -18,16 +17,15 @@ from exactconley.dynamics.blocks import Block
 from exactconley.dynamics.finest import finest_lattice
 from exactconley.dynamics.lattice import Lattice
 from exactconley.dynamics.samples import Samples
-from exactconley.errors import InputError, shown
+from exactconley.errors import InputError
 from exactconley.exact.column import Column
 from exactconley.exact.enclosure import Enclosure
 from exactconley.exact.numbers import text
 from exactconley.files.documents import read_json
-from exactconley.files.storage import PathLike, label
+from exactconley.files.storage import PathLike, label, located
 from exactconley.progress import track
 from exactconley.settings import Settings
 
-_EXAMPLES = Path(__file__).parent.parent / "examples"
 _OPTIONAL = ("sigma2", "blocks", "domain", "tolerance", "relative_tolerance", "name")
 
 
@@ -40,20 +38,11 @@ def check(claims: Mapping[str, Any] | PathLike) -> ClaimsReport:
     """
     if not isinstance(claims, str | os.PathLike):
         return ClaimsReport(tuple(_ClaimsFile(claims).judge()))
-    document = read_json(_located(claims))
+    document = read_json(located(claims, ".json"))
     try:
         return ClaimsReport(tuple(_ClaimsFile(document).judge()))
     except InputError as error:
         raise InputError(f"{label(claims)}: {error}") from None
-
-
-def _located(path: PathLike) -> PathLike:
-    if not isinstance(path, str) or not path.startswith("example:"):
-        return path
-    names = sorted(f"example:{file.stem}" for file in _EXAMPLES.glob("*.json"))
-    if path not in names:
-        raise InputError(f"there is no {shown(path)}; choose from {', '.join(names)}")
-    return _EXAMPLES / f"{path.removeprefix('example:')}.json"
 
 
 class _ClaimsFile:

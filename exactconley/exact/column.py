@@ -1,5 +1,6 @@
 """Many exact numbers, compared through floats wherever floats can decide."""
 
+import math
 from collections.abc import Iterable, Mapping, Set, Sized
 from dataclasses import dataclass
 from decimal import Decimal
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from exactconley import limits
 from exactconley.errors import InputError, shown
 from exactconley.exact.numbers import Number, nearest_float, rational, text
+from exactconley.progress import track
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
@@ -58,8 +60,13 @@ class Column:
             # A float32's shortest decimal has under 16 digits, so it is its float64's too.
             with np.printoptions(legacy=False):
                 return cls(array.astype(str).astype(float))
-        exact = [rational(value, f"{name}[{i}]") for i, value in enumerate(array)]
-        return cls(np.array([nearest_float(value) for value in exact], dtype=float), exact)
+        cells, floats, plain = list(array), [], True
+        for i, cell in enumerate(track(cells, f"reading {name}")):
+            if (value := _spelled_float(cell)) is None:
+                cells[i] = rational(cell, f"{name}[{i}]")
+                value, plain = nearest_float(cells[i]), False
+            floats.append(value)
+        return cls(np.array(floats, dtype=float), None if plain else cells)
 
     def __len__(self) -> int:
         return len(self.floats)
@@ -143,6 +150,18 @@ class Column:
             low[tied[before]] = middle[before] + 1
             high[tied[~before]] = middle[~before]
         return low
+
+
+def _spelled_float(cell: Number) -> float | None:
+    """The float whose shortest decimal this text is, if any. Such text needs no Fraction."""
+    if not isinstance(cell, str | Decimal):
+        return None
+    written = str(cell)
+    try:
+        value = float(written)
+    except ValueError:
+        return None
+    return value if math.isfinite(value) and repr(value) in (written, f"{written}.0") else None
 
 
 def _as_array(values: Any, name: str) -> NDArray[Any]:

@@ -33,7 +33,9 @@ def rational(value: Number, name: str = "value") -> Fraction:
     >>> rational(0.1), rational(np.float32(0.1)), rational("1/16"), rational("1e-3")
     (Fraction(1, 10), Fraction(1, 10), Fraction(1, 16), Fraction(1, 1000))
     """
-    if isinstance(value, float):
+    if type(value) is Fraction:
+        exact = value
+    elif isinstance(value, float):
         exact = _parse(float.__repr__(value), name)
     elif isinstance(value, np.floating):
         exact = _parse(np.format_float_scientific(value, unique=True), name)
@@ -47,6 +49,8 @@ def rational(value: Number, name: str = "value") -> Fraction:
             "give an int, a float, a Fraction, a Decimal or text such as '1/16'"
         )
     top, bottom = abs(exact.numerator), exact.denominator
+    if top < _LARGEST and bottom < _LARGEST:
+        return exact
     if top > _LARGEST * bottom or (top and top * _LARGEST < bottom):
         raise _out_of_range(value, name)
     # A certificate must be able to write the number down and read it back.
@@ -130,6 +134,11 @@ def text(value: Fraction) -> str:
     if Fraction(quotient) == value:
         return decimal_text(context.normalize(quotient))
     return f"{top:f}/{bottom:f}"
+
+
+def short_text(value: Fraction) -> str:
+    """`text`, or ``p/q`` where that is shorter, as people write a variance of 1/16."""
+    return min(text(value), f"{Decimal(value.numerator):f}/{Decimal(value.denominator):f}", key=len)
 
 
 def decimal_text(value: Decimal) -> str:

@@ -33,6 +33,11 @@ def figure_format(path: PathLike) -> str:
 
 def save_figure(figure: "Figure", path: PathLike) -> None:
     """Write a figure in the format that its name asks for."""
-    buffer = BytesIO()
-    figure.savefig(buffer, format=figure_format(path), dpi=200)
+    from matplotlib import rc_context
+
+    buffer, kind = BytesIO(), figure_format(path)
+    undated = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}[kind]
+    # Journals refuse Type 3 fonts. Without dates and random ids, equal figures are equal files.
+    with rc_context({"pdf.fonttype": 42, "svg.hashsalt": "exactconley"}):
+        figure.savefig(buffer, format=kind, dpi=200, metadata=undated)
     write_whole(path, buffer.getvalue())

@@ -22,6 +22,17 @@ def label(path: PathLike) -> str:
     return "standard input" if path == "-" else os.fspath(path)
 
 
+def located(path: PathLike, suffix: str) -> PathLike:
+    """The bundled file that ``example:NAME`` stands for. Any other path stands for itself."""
+    if not isinstance(path, str) or not path.startswith("example:"):
+        return path
+    bundled = sorted(Path(__file__).parent.parent.glob(f"examples/*{suffix}"))
+    examples = {f"example:{file.stem}": file for file in bundled}
+    if path not in examples:
+        raise InputError(f"there is no {shown(path)}; choose from {', '.join(examples)}")
+    return examples[path]
+
+
 def read_bytes(path: PathLike) -> bytes:
     """A file's content; ``-`` is standard input."""
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):

@@ -38,7 +38,7 @@ def summary(certificate: "Certificate", extras: Iterable[Section] = ()) -> Itera
     yield _findings(certificate)
     yield from extras
     variance = (
-        f"sigma2 = {certificate.sigma2}"
+        f"sigma2 = {certificate.settings.sigma2_text}"
         if isinstance(certificate.sigma2, Fraction)
         else "sigma2 averaged over its posterior (a Bayesian guarantee, weak on few samples)"
     )
@@ -53,9 +53,9 @@ def roughness_note(samples: Samples, settings: Settings) -> str | None:
     sigma2 = settings.sigma2
     if isinstance(sigma2, Fraction) and (ratio := excess_roughness(samples, sigma2)):
         return (
-            f"the samples are far rougher than sigma2 = {sigma2} allows: their increments suggest "
-            f"an estimated {ratio:.3g} times that. Unless the map is smooth and only steep, the "
-            'probability is too high; raise sigma2, or use "estimate".'
+            f"the samples are far rougher than sigma2 = {settings.sigma2_text} allows: their "
+            f"increments suggest an estimated {ratio:.3g} times that. Unless the map is smooth "
+            'and only steep, the probability is too high; raise sigma2, or use "estimate".'
         )
     return None
 

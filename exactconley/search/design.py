@@ -42,7 +42,7 @@ class _Needs(Costs):
                 (alpha, np.minimum(p, q) > alpha),
             )
         )
-        return np.fmin(np.maximum(up, down), IMPOSSIBLE)  # type: ignore[no-any-return]
+        return np.fmin(np.maximum(up, down), IMPOSSIBLE)
 
     def of_edges(self, vertices: Indices, bridge: Bridge) -> Floats:
         return np.maximum(self.pieces(bridge) - self.share[vertices, None, None], 0)
@@ -67,7 +67,7 @@ def next_places(
     search = Search(fine, sigma2)
     t = least_padding(budget_for(confidence)) + math.log(1 + 0.5 * (budget + samples.edges))
     needs = _Needs(search.model, t, np.diff(x) / np.repeat(lengths, np.diff(real)), budget)
-    # A margin d takes at least sigma2 t / d samples; a fine edge h gives d^2 = padding sigma2 h / 2.
+    # A margin d takes at least sigma2 t / d samples, and d^2 = padding * sigma2 * step / 2.
     step = float(np.diff(search.model.x).max())
     padding = min(2 * search.model.sigma2 / step * (t / (budget + samples.edges)) ** 2, t)
     target = next(search.within(needs, padding, budget), None)

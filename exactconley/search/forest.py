@@ -8,6 +8,7 @@ least padded map, and its *type* says which of their intervals it holds and whic
 import heapq
 import math
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -16,6 +17,8 @@ from exactconley.dynamics.samples import Run
 from exactconley.progress import track
 from exactconley.search.ends import Costs, Room
 from exactconley.search.padded import Cycle, PaddedMap, cycles_of
+
+_FEW_TYPES = 32
 
 
 @dataclass(eq=False)
@@ -42,22 +45,35 @@ class Forest:
         self._ladder: dict[float, PaddedMap] = {}
         self._nodes: dict[int, Node] = {}
 
-    def roots(self) -> list[Node]:
-        """The outermost cycles. Of two types that cross, the cheaper stays, inside their union."""
+    def arrangements(self) -> Iterator[list[Node]]:
+        """The outermost cycles of each forest tried. Each rearranges the nodes' children.
+
+        Of two types that cross, one stays, inside their union: first the cheaper and then, if
+        there are few types, the dearer.
+        """
         hulls = [
             self._least.closure_within([(left[0], right[1])], self._domain)
             for left, right in pairwise(self._intervals)
         ]
         blocks = [*map(merged, self._attractors), *filter(None, hulls)]
-        queue = [self._entry(block) for block in track(blocks, "moving the ends")]
-        heapq.heapify(queue)
+        kinds = [self._kind(block) for block in track(blocks, "moving the ends")]
+        yield self._arranged(kinds, 1)
+        if len(set(kinds)) < len(self._nodes) <= _FEW_TYPES:
+            yield self._arranged(kinds, -1)
+
+    def _arranged(self, kinds: list[int], sign: int) -> list[Node]:
+        def entry(kind: int) -> tuple[float, int, int]:
+            return sign * self._nodes[kind].cost, kind.bit_count(), sign * kind
+
+        queue = sorted(map(entry, kinds))
         kept: list[int] = []
         while queue:
-            *_, kind = heapq.heappop(queue)
+            kind = sign * heapq.heappop(queue)[2]
             crossed = [other for other in kept if other & kind not in (0, other, kind)]
             if crossed:
                 cores = (self._nodes[each].room.inner for each in (kind, *crossed))
-                heapq.heappush(queue, self._entry(merged(run for core in cores for run in core)))
+                union = self._kind(merged(run for core in cores for run in core))
+                heapq.heappush(queue, entry(union))
             elif kind not in kept:
                 kept.append(kind)
         tops: list[int] = []
@@ -70,12 +86,12 @@ class Forest:
         """The attractors' intervals that a run holds."""
         return range(*(bisect_left(self._intervals, (end,)) for end in run))
 
-    def _entry(self, block: tuple[Run, ...]) -> tuple[float, int, int]:
+    def _kind(self, block: tuple[Run, ...]) -> int:
         held = [each for each in map(self._held, block) if each]
         kind = sum((1 << 2 * each.stop - 1) - (1 << 2 * each.start) for each in held)
         if kind not in self._nodes:
             self._nodes[kind] = self._node(cycles_of(self._least.model, block)[0])
-        return self._nodes[kind].cost, kind.bit_count(), kind
+        return kind
 
     def _node(self, core: Cycle) -> Node:
         room = Room(core, tuple(map(self._fence, core)))

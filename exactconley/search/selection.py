@@ -11,7 +11,7 @@ from exactconley.search.forest import Node
 from exactconley.search.padded import Cycle
 
 _MOST_CHOICES = 48
-_TRIES_PER_RICHNESS = 4
+_TRIES_PER_RICHNESS = 6
 _PATIENCE = 12
 
 
@@ -59,7 +59,7 @@ class Choice(NamedTuple):
 
 
 def choices(roots: list[Node], fixed: list[Node], required: bool, budget: float) -> list[Choice]:
-    """Choices that may fit the budget, richest first.
+    """Choices that may fit the budget.
 
     The ``fixed`` nodes make up the preferred domain; if ``required``, every choice has them.
     """
@@ -79,8 +79,7 @@ def choices(roots: list[Node], fixed: list[Node], required: bool, budget: float)
             # Around one cycle of its own period, a tile has the trivial index.
             useful = (choice for choice in inside if choice.outer_periods != len(node.cycle))
             options[node] += [choice.within(node, whole) for choice in useful]
-    found = sorted((each for each in side_by_side(roots) if each.picks), key=lambda c: c.bound)
-    return sorted(found, key=Choice.richness, reverse=True)
+    return [choice for choice in side_by_side(roots) if choice.picks]
 
 
 def outside_in(roots: list[Node]) -> list[Node]:
@@ -107,8 +106,9 @@ def _pruned(found: list[Choice]) -> list[Choice]:
     return [*kept.values(), *(choice for choice in found if not choice.picks)]
 
 
-def affordable(costs: Costs, ranked: list[Choice], budget: float) -> Iterator[list[Cycle]]:
+def affordable(costs: Costs, found: list[Choice], budget: float) -> Iterator[list[Cycle]]:
     """For each richness in turn, the cheapest cycles found for it, if they fit the budget."""
+    ranked = sorted(found, key=lambda choice: (choice.richness(), -choice.bound), reverse=True)
     groups = [list(group) for _, group in groupby(ranked, key=Choice.richness)]
     position = failures = 0
     while position < len(groups):
