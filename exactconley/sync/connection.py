@@ -85,11 +85,11 @@ class Connection:
             if ends[-1][0] == ends[-1][1]:
                 raise InputError(f"{name}: a self-loop joins a vertex to itself; remove it")
             weights.append(positive(fields[2], f"{name}, weight"))
-            d = d or _dimension(table(fields[3], name), len(listed))
+            d = d or _dimension(len(table(fields[3], name)), len(listed))
             entries += [x for row in table(fields[3], name, (d, d)) for x in row]
         i, j = np.array(ends, dtype=np.intp).T
         self.vertices = range(max(i.max(), j.max()) + 1) if names is None else tuple(names)
-        self.dimension = d
+        self.dimension = _dimension(d, len(self.vertices))
         self._ends, self._weights = ends, weights
         self._entries = self._checked(entries)
         # Frustration ignores the weights' scale. Raising the lightest keeps underflow away.
@@ -179,8 +179,9 @@ class Connection:
     def holonomy(self) -> Holonomy:
         """Decide exactly whether the graph is synchronizable."""
         exact, unit = self._exact, identity(self.dimension)
-        result = Holonomy(True, {e: to_rows(h) for e, h in exact.generators.items()})
-        for e, generator in exact.generators.items():
+        generators = {e: exact.generator(e) for e in track(exact.forest.other_edges, "holonomy")}
+        result = Holonomy(True, {e: to_rows(h) for e, h in generators.items()})
+        for e, generator in generators.items():
             if (generator != unit).any():
                 cycle, edges = exact.cycle(e)
                 names = [self.vertices[v] for v in cycle]
@@ -299,11 +300,11 @@ def _vertex(end: object, numbers: dict[Hashable, int] | None, name: str) -> int:
     return numbers[end]
 
 
-def _dimension(first: list[list[Number]], edges: int) -> int:
-    d = whole(len(first), "the matrices' size", 1, limits.GRAPH_DIMENSION)
-    if edges * d * d > limits.GRAPH_ENTRIES:
+def _dimension(d: int, matrices: int) -> int:
+    whole(d, "the matrices' size", 1, limits.GRAPH_DIMENSION)
+    if matrices * d * d > limits.GRAPH_ENTRIES:
         raise InputError(
-            f"edges: the matrices have more than the limit of {limits.GRAPH_ENTRIES:,} entries "
-            "in all; thin out the edges"
+            f"edges: {matrices:,} matrices of size {d}, one for each edge or vertex, are past the "
+            f"limit of {limits.GRAPH_ENTRIES:,} entries; use a smaller graph"
         )
     return d

@@ -68,11 +68,10 @@ class ExactGraph:
         used = {e for _, e in parent.values()}
         return Forest(root, parent, potential, [e for e in range(len(self.w)) if e not in used])
 
-    @cached_property
-    def generators(self) -> dict[int, Rationals]:
-        """The holonomy, from its root, of the cycle that each edge outside the forest closes."""
-        t, edges = self.forest.potential, track(self.forest.other_edges, "holonomy")
-        return {e: t[self.i[e]].T @ self.r[e] @ t[self.j[e]] for e in edges}
+    def generator(self, e: int) -> Rationals:
+        """The holonomy, from its root, of the cycle that edge ``e`` closes in the forest."""
+        t = self.forest.potential
+        return np.asarray(t[self.i[e]].T @ self.r[e] @ t[self.j[e]])
 
     def cycle(self, e: int) -> tuple[list[int], list[int]]:
         """The vertices i, j, ..., i and the edges of the cycle that ``e`` closes in the forest."""
@@ -90,9 +89,9 @@ class ExactGraph:
     def fixed(self) -> dict[int, Rationals]:
         """For each root, columns that span the vectors which its component's holonomy fixes."""
         bases = dict.fromkeys(self.forest.root, identity(self.d))
-        for e, holonomy in self.generators.items():
+        for e in track(self.forest.other_edges, "holonomy"):
             basis = bases[root := self.forest.root[self.i[e]]]
-            if basis.size and (moved := holonomy @ basis - basis).any():
+            if basis.size and (moved := self.generator(e) @ basis - basis).any():
                 kernel, nullity = _flint(moved).numer_denom()[0].nullspace()
                 bases[root] = basis @ np.array(kernel.tolist(), dtype=object)[:, :nullity]
         return bases

@@ -179,6 +179,7 @@ def test_other_refusals():
         "each name once": lambda: sync.Connection(graph.edges, vertices=[0, 1, 1]),
         "expected 2 rows": lambda: graph.d([[1, 2]]),
         "not exactly orthogonal": lambda: graph.gauge([UNIT, [[1, 1], [0, 1]]]),
+        "entries; use a smaller": lambda: sync.Connection([(0, 999_999, 1, np.eye(5))]),
         "past the limit": sync.Connection([(0, 5000, 1, UNIT)]).laplacian,
     }.items():
         with pytest.raises(InputError, match=message):
