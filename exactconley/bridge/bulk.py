@@ -11,7 +11,7 @@ from flint import arb, arb_poly
 
 from exactconley.bridge.screening import Screened, U
 from exactconley.dynamics.samples import Samples
-from exactconley.exact.column import Floats, Mask
+from exactconley.exact.column import Column, Floats, Indices, Mask
 from exactconley.exact.pairs import Pair, shortest_decimals
 from exactconley.precision import working_precision
 
@@ -26,8 +26,7 @@ _BATCH = 4096
 def bulk_hazard(samples: Samples, sigma2: Fraction, screened: Screened) -> tuple[arb, Mask]:
     """The sum of -log(1 - escape) over some of the screened edges, and which those are."""
     done = np.zeros(len(screened.vertex), dtype=bool)
-    plain = samples.x.cells is None and samples.y.cells is None
-    if not (plain and 1e-100 < sigma2 < 1e100 and screened.threshold < 2**40):
+    if not (1e-100 < sigma2 < 1e100 and screened.threshold < 2**40):
         return arb(0), done
     high = float(2 / sigma2)
     factor = Pair(np.array([high]), np.array([float(2 / sigma2 - Fraction(high))]))
@@ -59,14 +58,14 @@ def _terms(
     place = np.arange(count) + np.cumsum(np.diff(v, prepend=v[0] - 1) != 1)
     vertices = np.empty(place[-1] + 2, dtype=np.intp)
     vertices[place], vertices[place + 1] = v, v + 1
-    x, y = (shortest_decimals(column.floats[vertices]) for column in (samples.x, samples.y))
+    x, y = (_pairs(column, vertices) for column in (samples.x, samples.y))
     length, length_loss = _difference(x.at(place + 1), x.at(place))
     rate = factor.over(length)
 
     edge = np.r_[np.flatnonzero(batch.up), np.flatnonzero(batch.down)]
     ends = np.r_[batch.high[batch.up], batch.low[batch.down]]
     changes = np.diff(ends, prepend=-1) != 0
-    barrier = shortest_decimals(samples.x.floats[ends[changes]]).at(np.cumsum(changes) - 1)
+    barrier = _pairs(samples.x, ends[changes]).at(np.cumsum(changes) - 1)
     (a, a_loss), (b, b_loss) = (_difference(barrier, y.at(place[edge] + k)) for k in (0, 1))
     exponent = a.times(b).times(rate.at(edge))
     error = exponent.high * U * U * (40 + 7 * (a_loss + b_loss + length_loss[edge]))
@@ -90,6 +89,13 @@ def _terms(
         c = e * (1 / n + c)
     weight = 2**58 + np.rint((w + (c + w * c)) * 2.0**58).astype(np.int64)
     return covered, k.astype(np.int64) - least * _GRID, weight
+
+
+def _pairs(column: Column, indices: Indices) -> Pair:
+    """Samples as pairs, or NaN. This depends on their values, not on how they were given."""
+    pair = shortest_decimals(column.floats[indices])
+    pair.low[~column.shortest(indices)] = np.nan
+    return pair
 
 
 def _difference(a: Pair, b: Pair) -> tuple[Pair, Floats]:

@@ -1,7 +1,7 @@
 """Many exact numbers, compared through floats wherever floats can decide."""
 
 import math
-from collections.abc import Iterable, Mapping, Set, Sized
+from collections.abc import Iterable, Iterator, Mapping, Set, Sized
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -26,6 +26,7 @@ class Cells(Protocol):
     """Exact values by row, each of them something that `rational` accepts."""
 
     def __getitem__(self, row: int, /) -> Number: ...
+    def __iter__(self) -> Iterator[Number]: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,11 +107,20 @@ class Column:
         short = [repr(value).removesuffix(".0") for value in (self.floats + 0.0).tolist()]
         if self.cells is None:
             return short
-        cells = (self.cell(i) for i in range(len(self)))
+        stored = list(self.cells)
+        cells = stored if self.rows is None else map(stored.__getitem__, self.rows.tolist())
         return [
-            spelling if isinstance(cell, str) and cell == spelling else text(self[i])
-            for i, (cell, spelling) in enumerate(zip(cells, short, strict=True))
+            spelling if isinstance(cell, str) and cell == spelling else text(rational(cell))
+            for cell, spelling in zip(track(cells, "writing", len(short)), short, strict=True)
         ]
+
+    def shortest(self, indices: Indices) -> Mask:
+        """Whether each of these values is exactly its float's shortest decimal."""
+        if self.cells is None:
+            return np.ones(len(indices), dtype=bool)
+        cells = map(self.cells.__getitem__, self._rows(indices).tolist())
+        spellings = map(repr, self.floats[indices].tolist())
+        return np.fromiter(map(_same, cells, spellings), bool, len(indices))
 
     def compare(self, i: Indices, other: "Column", j: Indices) -> NDArray[np.int8]:
         """The exact sign of ``self[i] - other[j]``, for each pair of indices."""
@@ -150,6 +160,12 @@ class Column:
             low[tied[before]] = middle[before] + 1
             high[tied[~before]] = middle[~before]
         return low
+
+
+def _same(cell: Number, spelling: str) -> bool:
+    if isinstance(cell, str) and "/" not in cell:
+        return cell == spelling or Decimal(cell) == Decimal(spelling)
+    return rational(cell) == Decimal(spelling)
 
 
 def _spelled_float(cell: Number) -> float | None:

@@ -1,6 +1,7 @@
 """The numbers that a table's cells spell: floats now, exact values on demand."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import NoReturn
@@ -56,6 +57,9 @@ class TextCells:
 
     def __getitem__(self, row: int, /) -> str:
         return self.text[self.breaks.item(row) + 1 : self.breaks.item(row + 1)]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.text.split("\n")[1:])
 
 
 class DecimalMarks:

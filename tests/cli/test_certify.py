@@ -59,6 +59,15 @@ def test_an_array_and_its_file_give_the_same_certificate(run):
     assert run("certify data.csv --sigma2 0.01 --block -1:-0.5 --domain -1:1")[0] == 0
 
 
+def test_a_file_too_long_to_be_read_as_floats_gives_the_same_digits(run):
+    x = np.linspace(0, 1, 20_001)
+    y = 0.5 + 0.005 * np.sin(40 * x)
+    np.savetxt("data.csv", np.c_[x, y], "%s")
+    assert ec.read_pairs("data.csv").columns[1].cells is not None
+    _, out, _ = run("certify data.csv --sigma2 800 --block 0:1 --json")
+    assert json.loads(out) == ec.certify(x, y, sigma2=800, blocks=[]).to_dict()
+
+
 def test_a_missed_confidence_is_said_first(run):
     status, out, _ = run("certify example:6.1 --sigma2 1")
     assert status == 3
