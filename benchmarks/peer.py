@@ -1,9 +1,8 @@
 """`certify` with the search against CMGDB's Morse graph, on the same samples."""
 
-import contextlib
-import io
 import statistics
 import tracemalloc
+from collections.abc import Callable
 from functools import partial
 
 import CMGDB
@@ -12,6 +11,8 @@ import numpy as np
 import exactconley as ec
 from benchmarks.timing import best_of, table
 from benchmarks.workloads import SIGMA2, grid, logistic, rough_switch, staircase, switch
+
+BoxMap = Callable[[int, np.ndarray], np.ndarray]
 
 # Each row: the map, log2 of its edges, and the attractors' periods that must be found.
 HEADLINE = [
@@ -38,22 +39,39 @@ def ours(x: np.ndarray, y: np.ndarray) -> list[int]:
     return [found.period for found in certificate.findings if found.kind == "attractor"]
 
 
-def theirs(y: np.ndarray, depth: int, adaptive: bool) -> None:
-    edges = len(y) - 1
+def sparse_table(y: np.ndarray) -> BoxMap:
+    """The exact image of any run of edges, from a general table of range extrema."""
+    low, high = [np.minimum(y[:-1], y[1:])], [np.maximum(y[:-1], y[1:])]
+    while (half := 1 << len(low) - 1) < len(low[-1]):
+        low.append(np.minimum(low[-1][:-half], low[-1][half:]))
+        high.append(np.maximum(high[-1][:-half], high[-1][half:]))
+    return lambda level, start: np.column_stack([low[level][start], high[level][start]])
+
+
+def pyramid(y: np.ndarray) -> BoxMap:
+    """The same for CMGDB's dyadic boxes alone: the quickest exact box map that we found."""
+    low, high = [np.minimum(y[:-1], y[1:])], [np.maximum(y[:-1], y[1:])]
+    while len(low[-1]) > 1:
+        low.append(np.minimum(low[-1][::2], low[-1][1::2]))
+        high.append(np.maximum(high[-1][::2], high[-1][1::2]))
+    return lambda k, start: np.column_stack([low[k][start >> k], high[k][start >> k]])
+
+
+def theirs(y: np.ndarray, prepare: Callable[[np.ndarray], BoxMap], adaptive: bool) -> None:
+    edges, box_map = len(y) - 1, prepare(y)
 
     def images(boxes: np.ndarray) -> np.ndarray:
-        # The boxes' corners are samples. Their images alone are CMGDB's usual box map.
-        ends = y[np.rint(np.asarray(boxes) * edges).astype(np.intp)]
-        return np.column_stack([np.minimum(*ends.T), np.maximum(*ends.T)])
+        # The boxes of one batch have one size, a power of two, and their corners are samples.
+        start, stop = np.rint(np.asarray(boxes) * edges).astype(np.intp).T
+        return box_map(int(stop[0] - start[0]).bit_length() - 1, start)
 
-    depths = (depth, depth) if adaptive else (depth,)
+    depths = [edges.bit_length() - 1] * (2 if adaptive else 1)
     model = CMGDB.Model(*depths, [0.0], [1.0], lambda box: images([box])[0].tolist())
     model.set_batch_map(images)
-    with contextlib.redirect_stdout(io.StringIO()):
-        CMGDB.ComputeConleyMorseGraph(model)
+    CMGDB.ComputeConleyMorseGraph(model)
 
 
-def rows(workloads: list, ratios: list[float]):
+def rows(workloads: list, ratios: list[tuple[float, float]]):
     for name, f, depth, expected in workloads:
         x = grid(2**depth)
         y = f(x)
@@ -63,23 +81,20 @@ def rows(workloads: list, ratios: list[float]):
         tracemalloc.stop()
         assert expected in (None, periods), (name, periods)
         mine = best_of(partial(ours, x, y), 9)
-        peer, mode = min(
-            (best_of(partial(theirs, y, depth, mode == "adaptive")), mode)
-            for mode in ("adaptive", "uniform")
+        tuned, adaptive = min(
+            (best_of(partial(theirs, y, pyramid, mode)), mode) for mode in (True, False)
         )
-        ratios.append(peer / mine)
-        yield (
-            name,
-            f"2^{depth}",
-            f"{mine:.3f} s",
-            f"{peak / 1e6:.0f} MB",
-            f"{peer:.3f} s ({mode})",
-            f"{peer / mine:.2g}x" if peer < 10 * mine else f"{peer / mine:.0f}x",
-        )
+        general = best_of(partial(theirs, y, sparse_table, adaptive))
+        ratios.append((general / mine, tuned / mine))
+        peers = (f"{t:.3f} s, **{float(f'{t / mine:.2g}'):g}x**" for t in (general, tuned))
+        mode = "adaptive" if adaptive else "uniform"
+        yield name, f"2^{depth}", f"{mine:.3f} s", f"{peak / 1e6:.0f} MB", mode, *peers
 
 
 def main() -> None:
     for workloads in (HEADLINE, OTHERS):
-        ratios: list[float] = []
-        table(("Map", "Edges", "Ours", "Our peak", "CMGDB", "Ratio"), rows(workloads, ratios))
-        print(f"\nGeometric mean: {statistics.geometric_mean(ratios):.1f}x")
+        ratios: list[tuple[float, float]] = []
+        header = ("Map", "Edges", "Ours", "Our peak", "CMGDB's mode", "General table", "Pyramid")
+        table(header, rows(workloads, ratios))
+        general, tuned = map(statistics.geometric_mean, zip(*ratios, strict=True))
+        print(f"\nGeometric mean: {general:.1f}x and {tuned:.1f}x")

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sysconfig
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -27,6 +28,7 @@ PAGES = [
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     names = {}
     for kind, block in BLOCK.findall(page.read_text(encoding="utf-8")):
         if kind == "pycon":

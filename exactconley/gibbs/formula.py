@@ -178,10 +178,10 @@ class Symbol:
         return self * (1 / self.recorder.exact(other))
 
     def __floordiv__(self, other: Any) -> "Symbol":
-        return (self / other).__floor__()
+        return self.__truediv__(other).__floor__()
 
     def __mod__(self, other: Any) -> "Symbol":
-        return self - self // other * other
+        return self.__sub__(self.__floordiv__(other).__mul__(other))
 
     def __pow__(self, other: Any) -> "Symbol":
         apply = self.recorder.apply

@@ -187,5 +187,5 @@ def _draw_risk(axes: "Axes", groups: _Groups, sigma2: Fraction) -> None:
     if len(value) > 12:
         near = decimal_context(4, ROUND_HALF_EVEN).divide(sigma2.numerator, sigma2.denominator)
         value = rf"$\approx$ {decimal_text(near)}"
-    words = rf"Each edge's risk of leaving its band at $\sigma^2$ {value} (estimate)"
+    words = rf"Estimated risk of each edge leaving its band, at $\sigma^2$ {value}"
     axes.set_title(words, fontsize=8, pad=3)

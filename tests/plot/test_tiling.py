@@ -69,7 +69,8 @@ def test_each_edge_has_its_image_band_tile_and_risk(domain):
 def test_the_words():
     _, axes = panels(period_two())
     assert axes["map"].get_title() == "Probability in [0.118929, 0.118930]"
-    assert "0.0625 (estimate)" in axes["risk"].get_title()
+    assert axes["risk"].get_title().startswith("Estimated risk")
+    assert axes["risk"].get_title().endswith("= 0.0625")
     nodes = [text.get_text() for text in axes["graph"].texts if text.get_text()]
     assert nodes == ["0\n$H_0$: $x^{2} - 1$", "1\n$H_1$: $x + 1$", "2\ntrivial"]
 
