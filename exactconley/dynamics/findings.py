@@ -107,9 +107,8 @@ def findings(lattice: Lattice) -> list[Finding]:
     """
     found: list[Finding] = []
     coverings = cache(_coverings)  # Many tiles of a fine lattice have the same matrix.
-    for position, index in track(lattice.indices.items(), "findings"):
-        if index.h0.rank or any(sign for sign, _, _ in index.h1.columns):
-            found += _in_tile(lattice.tiles[position], coverings)
+    for position in track(lattice.indices, "findings"):
+        found += _in_tile(lattice.tiles[position], coverings)
     count = sum(finding.kind == "attractor" for finding in found)
     if count > 1:
         found.append(Finding("bistability", None, False, lattice.samples, attractors=count))

@@ -3,29 +3,39 @@
 K is a tile's gamma and K' is K without the tile. docs/mathematics.md derives the rules.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 
-from exactconley.dynamics.index import ConleyIndex, HomologyMap
+from exactconley.dynamics.index import ConleyIndex, HomologyMap, zero_index
 from exactconley.dynamics.runs import RunTable
 from exactconley.dynamics.samples import Samples
 from exactconley.exact.column import Indices
 
 
-def homology_maps(
+class Homology(NamedTuple):
+    """Every tile's index. In a fine lattice nearly all are zero maps, which need only a size."""
+
+    sizes: Indices
+    nonzero: dict[int, ConleyIndex]
+
+    def index_of(self, tile: int) -> ConleyIndex:
+        """One tile's index."""
+        return self.nonzero.get(tile) or zero_index(*self.sizes[:, tile].tolist())
+
+
+def homology(
     samples: Samples, start: Indices, stop: Indices, tile: Indices, gammas: RunTable
-) -> dict[int, ConleyIndex]:
-    """The index of each tile that has a generator, from the tiles' intervals."""
+) -> Homology:
+    """The tiles' indices, from their intervals."""
     row = gammas.find(tile, start)
     low, high = gammas.ends(row)
 
     # H_0: the intervals of K that miss K'.
     isolated = np.flatnonzero((low == start) & (high == stop))
     target = gammas.find(tile[isolated], samples.below(start[isolated]))
-    intervals: dict[int, dict[int, int]] = defaultdict(dict)
-    for t, source, image in np.stack([tile[isolated], row[isolated], target], 1).tolist():
-        intervals[t][source] = image
+    on_h0 = np.stack([tile[isolated], row[isolated], target], 1)
 
     # H_1: the gaps, which have K' at both ends. Sorted by tile, then left to right.
     gap = np.flatnonzero((low < start) & (stop < high))
@@ -34,17 +44,23 @@ def homology_maps(
     left, right = samples.below(start[gap]), samples.below(stop[gap])
     passed = [np.searchsorted(offset + start[gap], offset + end, "right") for end in (left, right)]
     facts = [tile[gap], np.arange(len(gap)), *passed, row[gap], gammas.find(tile[gap], left)]
-    gaps: dict[int, list[list[int]]] = defaultdict(list)
-    for t, *fact in np.stack(facts, 1).tolist():
-        gaps[t].append(fact)
+    on_h1 = np.stack(facts, 1)
 
-    return {
-        t: ConleyIndex(_on_h0(intervals.get(t, {})), _on_h1(gaps.get(t, [])))
-        for t in sorted(intervals.keys() | gaps.keys())
-    }
+    live = np.union1d(
+        tile[isolated][np.isin(target, row[isolated])], tile[gap][passed[0] != passed[1]]
+    )
+    rows: dict[int, tuple[list[list[int]], ...]] = {t: ([], []) for t in live.tolist()}
+    for degree, table in enumerate((on_h0, on_h1)):
+        for t, *fact in table[np.isin(table[:, 0], live)].tolist():
+            rows[t][degree].append(fact)
+    return Homology(
+        np.stack([np.bincount(tile[part], minlength=tile.max() + 1) for part in (isolated, gap)]),
+        {t: ConleyIndex(_on_h0(intervals), _on_h1(gaps)) for t, (intervals, gaps) in rows.items()},
+    )
 
 
-def _on_h0(image: dict[int, int]) -> HomologyMap:
+def _on_h0(intervals: list[list[int]]) -> HomologyMap:
+    image = {fact[0]: fact[1] for fact in intervals}
     generator = {row: k for k, row in enumerate(image)}
     rows = (generator.get(target) for target in image.values())
     columns = tuple((0, 0, 0) if k is None else (1, k, k + 1) for k in rows)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from flint import fmpz_poly
@@ -138,4 +139,7 @@ class ConleyIndex(NamedTuple):
         return ", ".join(f"H{k}: {part}" for k, part in enumerate(self) if part.rank) or "trivial"
 
 
-TRIVIAL = ConleyIndex(HomologyMap((), ()), HomologyMap((), ()))
+@lru_cache(maxsize=64)
+def zero_index(size0: int, size1: int) -> ConleyIndex:
+    """The index whose maps are zero, on so many generators of H_0 and H_1."""
+    return ConleyIndex(*(HomologyMap(((0, 0, 0),) * size, ()) for size in (size0, size1)))

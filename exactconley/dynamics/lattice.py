@@ -10,8 +10,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from exactconley.dynamics.blocks import Block, describe
-from exactconley.dynamics.homology import homology_maps
-from exactconley.dynamics.index import TRIVIAL, ConleyIndex
+from exactconley.dynamics.homology import Homology, homology
+from exactconley.dynamics.index import ConleyIndex, zero_index
 from exactconley.dynamics.runs import RunTable, merged, spread
 from exactconley.dynamics.samples import Run, Samples
 from exactconley.errors import InputError
@@ -149,9 +149,14 @@ class Lattice:
         return [below for batch in track(batches, "Morse graph") for below in self.below(batch)]
 
     @cached_property
+    def homology(self) -> Homology:
+        """The maps on every tile's homology."""
+        return homology(self.samples, *self.segments, self.gammas)
+
+    @property
     def indices(self) -> dict[int, ConleyIndex]:
-        """The Conley index of each tile whose homology is not zero, by position."""
-        return homology_maps(self.samples, *self.segments, self.gammas)
+        """The Conley index of each tile whose maps are not zero, by position."""
+        return self.homology.nonzero
 
     @property
     def richness(self) -> tuple[int, int, bool]:
@@ -233,7 +238,7 @@ class Tile:
     @property
     def index(self) -> ConleyIndex:
         """The Conley index of (gamma, gamma minus the tile)."""
-        return self.lattice.indices.get(self.position, TRIVIAL)
+        return self.lattice.homology.index_of(self.position)
 
     def __str__(self) -> str:
         return describe(self.lattice.samples, self.runs)
@@ -245,7 +250,7 @@ class Tile:
 def conley_index(outer: Block, inner: Block) -> ConleyIndex:
     """The index of any pair of nested blocks."""
     if outer <= inner:
-        return TRIVIAL
+        return zero_index(0, 0)
     return Lattice.generated(outer.samples, [inner], outer).tiles[-1].index
 
 

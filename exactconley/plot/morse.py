@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from exactconley.dynamics.index import TRIVIAL, ConleyIndex, HomologyMap
+from exactconley.dynamics.index import ConleyIndex, HomologyMap
 from exactconley.dynamics.lattice import Lattice
 from exactconley.exact.column import Floats, Indices, Mask
 from exactconley.files.figures import COLOURS
@@ -64,7 +64,7 @@ class MorseDiagram:
         key: dict[int, str] = {}
         if len(indices) <= GREY and widths.max() <= 3 and len(widths) <= 6:
             colour[list(indices)] = range(len(indices))
-            labels = [_label(indices.get(t, TRIVIAL), "\n") or "trivial" for t in tiles.tolist()]
+            labels = [_label(lattice.tiles[t].index, "\n") or "trivial" for t in tiles.tolist()]
         else:
             colour[list(indices)], key = _by_index(list(indices.values()))
             if len(indices) < total:

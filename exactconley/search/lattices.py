@@ -17,6 +17,8 @@ from exactconley.search.selection import Choice, affordable, choices, outside_in
 
 # With next to no padding, rough data have thousands of attractors, none of them probable.
 _MOST_UNLIKELY_ATTRACTORS = 32
+# Moving the ends of a cycle is not worth the time if it stays less likely than exp(-this).
+_HOPELESS = 50.0
 
 
 class Search:
@@ -47,7 +49,7 @@ class Search:
         """The likeliest lattice, which has one tile. Raises InputError if there is no block."""
         if self._domain:
             return Lattice.generated(self._samples, [], self._domain)
-        costs = Costs.of(self.model, math.inf)
+        costs = Costs.of(self.model, _HOPELESS)
         nodes = self._fixed(costs, [])
         for budget in (0.01, 0.1, 1.0, 10.0, math.inf):
             least = PaddedMap(self.model, least_padding(budget))
