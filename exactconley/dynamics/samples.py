@@ -136,8 +136,9 @@ class Samples:
         if right <= self.edges and self.x[right] == exact:
             return right
         around = range(max(0, right - 2), min(self.edges, right + 1) + 1)
-        # An end near zero inherits the rounding of its neighbours, as in linspace(-1, 1, 21).
-        size = max(abs(exact), *(abs(self.x[k]) for k in around)) if exact == 0 else abs(exact)
+        # A grid that crosses zero, as linspace(-1, 1, 21) does, is rounded at its whole size.
+        first, last = self.x[0], self.x[-1]
+        size = max(-first, last) if first < 0 <= last else abs(exact)
         ulp = np.spacing(min(nearest_float(size), 1e308))
         close = [k for k in around if abs(self.x[k] - exact) <= 4 * Fraction(ulp)]
         if len(close) == 1:

@@ -120,3 +120,11 @@ def test_a_value_a_hair_inside_makes_a_block_and_one_on_the_end_does_not():
 def test_blocks_in_the_wrong_form(options, message):
     with pytest.raises(ec.InputError, match=message):
         ec.certify(range(4), [0.5, 0.5, 2.5, 2.5], sigma2=1, **options)
+
+
+@pytest.mark.parametrize("x", [np.linspace(-1, 1, 21), np.arange(-1, 1.05, 0.1)])
+def test_ends_name_the_samples_of_a_grid_that_crosses_zero(x):
+    samples = ec.Samples.of(x, 0 * x)
+    assert [samples.vertex(Fraction(k, 10), "end") for k in range(-10, 11)] == list(range(21))
+    with pytest.raises(ec.InputError, match="not a sample"):
+        samples.vertex("0.10000000000001", "end")
