@@ -27,7 +27,9 @@ class Search:
     def __init__(self, samples: Samples, sigma2: Fraction, domain: Block | None = None) -> None:
         self._samples, self._domain = samples, domain
         self.model = RoughModel.of(samples, sigma2)
-        self._runs = domain.runs if domain else ((0, samples.edges),)
+        self._runs = (
+            Lattice.generated(samples, [], domain).domain.runs if domain else ((0, samples.edges),)
+        )
 
     def richest(self, confidence: Fraction) -> Iterator[Lattice]:
         """Lattices that seem to reach the confidence, in the order of preference."""

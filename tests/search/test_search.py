@@ -106,6 +106,12 @@ def test_a_given_domain_with_a_transient_interval():
     assert [tile.index.rank for tile in certificate.tiles] == [1, 1]
 
 
+@pytest.mark.parametrize("blocks", [None, "finest", []])
+def test_an_empty_domain_is_refused(blocks):
+    with pytest.raises(ec.InputError, match="the domain is empty"):
+        ec.certify([0, 1], [0.5, 0.5], sigma2=1, blocks=blocks, domain=[])
+
+
 def test_an_extreme_confidence():
     x, y = ec.read_pairs("example:6.2")
     sure = ec.certify(x, y, sigma2="1/160", confidence=1 - Fraction(1, 10**40))
