@@ -13,6 +13,12 @@ class RoughSamplesWarning(UserWarning):
     """The samples are far rougher than the given sigma2 allows, so the model is in doubt."""
 
 
+def check_kind(value: object, kind: type, name: str) -> None:
+    """Refuse an argument that is not of one of the package's classes, each of which has ``of``."""
+    if not isinstance(value, kind):
+        raise InputError(f"{name}: {shown(value)} is of the wrong type; use {kind.__name__}.of")
+
+
 def shown(value: object) -> str:
     """A user's value as a message quotes it: short, and with control characters escaped."""
     try:

@@ -28,7 +28,7 @@ class Evaluations:
     ) -> None:
         if not callable(f):
             raise InputError(f"f: {shown(f)} is not a function")
-        self._f, self._executor = f, executor
+        self._f, self._executor = f, checked_executor(executor)
         self._values: dict[Fraction, Fraction] = {}
         if earlier is None:
             return
@@ -99,3 +99,10 @@ class Evaluations:
         if isinstance(value, np.ndarray) and value.size == 1:
             value = value.ravel()[0]
         self._values[rational(x)] = rational(value, f"f({x!r})")
+
+
+def checked_executor(executor: Executor | None) -> Executor | None:
+    """The ``executor`` option, checked."""
+    if executor is not None and not callable(getattr(executor, "submit", None)):
+        raise InputError(f"executor: {shown(executor)} is not a concurrent.futures.Executor")
+    return executor

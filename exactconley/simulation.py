@@ -12,7 +12,7 @@ import numpy as np
 from exactconley import limits
 from exactconley.bridge.paths import BATCH, Paths
 from exactconley.certificate import Certificate
-from exactconley.errors import InputError, shown
+from exactconley.evaluations import checked_executor
 from exactconley.exact.numbers import whole
 from exactconley.progress import track
 from exactconley.stored import read_certificate
@@ -71,8 +71,7 @@ def simulate(
     True
     """
     draws, seed = whole(draws, "draws", 1, limits.DRAWS), whole(seed, "seed", 0)
-    if executor is not None and not callable(getattr(executor, "submit", None)):
-        raise InputError(f"executor: {shown(executor)} is not a concurrent.futures.Executor")
+    executor = checked_executor(executor)
     if not isinstance(certificate, Certificate):
         certificate = read_certificate(certificate)
     sigma2, edges = certificate.settings.sigma2, certificate.samples.edges

@@ -1,14 +1,14 @@
 """Attractor blocks: sets of edges that F_mu maps into themselves."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Self
 
 from exactconley.dynamics.runs import holder, merged, without
 from exactconley.dynamics.samples import Run, Samples
-from exactconley.errors import InputError, shown
+from exactconley.errors import InputError, check_kind, shown
 from exactconley.exact.numbers import text
 
 
@@ -27,7 +27,10 @@ class Block:
     @classmethod
     def of(cls, samples: Samples, intervals: Any, name: str = "block") -> Self:
         """Read a list of ``(lo, hi)`` whose ends are samples, and check that it is a block."""
+        check_kind(samples, Samples, "samples")
         if isinstance(intervals, Block):
+            if intervals.samples is samples:
+                return cls(samples, intervals.runs)
             intervals = intervals.intervals
         runs = []
         for pair in listed(intervals, name, "a list of (lo, hi) pairs"):
@@ -80,16 +83,16 @@ class Block:
         return all(map(other.holds, self.runs))
 
     def __str__(self) -> str:
-        return describe(self.samples, self.runs)
+        return describe(self.samples.describe, self.runs)
 
     def __repr__(self) -> str:
         return f"<block {self}>"
 
 
-def describe(samples: Samples, runs: tuple[Run, ...], most: int = 8) -> str:
+def describe(spell: Callable[[Run], str], runs: tuple[Run, ...], most: int = 8) -> str:
     """Runs as text, such as ``[0.2, 0.4] + [0.6, 0.8]``."""
     rest = f" + {len(runs) - most} more" if len(runs) > most else ""
-    return " + ".join(map(samples.describe, runs[:most])) + rest or "(empty)"
+    return " + ".join(map(spell, runs[:most])) + rest or "(empty)"
 
 
 def listed(value: Any, name: str, expected: str) -> list[Any]:

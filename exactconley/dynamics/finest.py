@@ -9,7 +9,7 @@ from exactconley.dynamics.blocks import Block
 from exactconley.dynamics.lattice import Lattice, Segments
 from exactconley.dynamics.runs import RunTable, spread
 from exactconley.dynamics.samples import Samples
-from exactconley.errors import InputError
+from exactconley.errors import InputError, check_kind
 from exactconley.exact.column import Indices, Mask
 from exactconley.exact.numbers import text
 from exactconley.progress import track
@@ -22,6 +22,7 @@ _BATCH = 8192
 
 def largest_block(samples: Samples) -> Block:
     """The edges from which F_mu never leaves (x_0, x_N). If there are none, the error says why."""
+    check_kind(samples, Samples, "samples")
     low, high = samples.images
     inside = (low >= 0) & (high <= samples.edges)
     first_out = int(inside.argmin())
@@ -50,7 +51,8 @@ def finest_lattice(samples: Samples, domain: Block | None = None) -> Lattice:
     """
     from scipy.sparse.csgraph import connected_components
 
-    domain = Lattice.generated(samples, [], domain or largest_block(samples)).domain
+    top = largest_block(samples) if domain is None else Block.of(samples, domain, "domain")
+    domain = Lattice.generated(samples, [], top).domain
     total = samples.edges
     edges = spread(*np.array(domain.runs).T)[1]
     component = connected_components(_graph(samples), connection="strong")[1][total:][edges]

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from flint import fmpz_poly
 
-from exactconley import shift
+from exactconley import limits, shift
+from exactconley.errors import InputError, shown
 from exactconley.exact.numbers import whole
 
 LARGEST_WRITTEN_MATRIX = 64
@@ -51,6 +52,7 @@ class HomologyMap:
 
     def trace(self, power: int) -> int:
         """The trace of a positive power of the matrix."""
+        power = whole(power, "power", 1)
         return sum(period * times for period, times in self.periods if power % period == 0)
 
     def reduced_matrix(self) -> list[list[int]]:
@@ -116,7 +118,7 @@ class ConleyIndex(NamedTuple):
 
     def lefschetz_numbers(self, count: int) -> list[int]:
         """The Lefschetz numbers of the first ``count`` iterates."""
-        powers = range(1, whole(count, "count", 0) + 1)
+        powers = range(1, whole(count, "count", 0, limits.ITERATES) + 1)
         return [self.h0.trace(k) - self.h1.trace(k) for k in powers]
 
     def compare(self, other: Any, *, ring: str | int = "Z") -> shift.ShiftEquivalence:
@@ -125,6 +127,8 @@ class ConleyIndex(NamedTuple):
         The answer is that of a degree that differs, else of one that is undecided, else of the
         degree with the larger rank. ``index[k].compare`` gives each degree's witness.
         """
+        if not isinstance(other, list | tuple | ConleyIndex) or len(list(other)) != 2:
+            raise InputError(f"other: {shown(other)} is not an index or a pair of matrices")
         answers = [
             mine.compare(theirs, ring=ring) for mine, theirs in zip(self, other, strict=True)
         ]

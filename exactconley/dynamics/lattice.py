@@ -14,7 +14,7 @@ from exactconley.dynamics.homology import Homology, homology
 from exactconley.dynamics.index import ConleyIndex, zero_index
 from exactconley.dynamics.runs import RunTable, merged, spread
 from exactconley.dynamics.samples import Run, Samples
-from exactconley.errors import InputError
+from exactconley.errors import InputError, check_kind
 from exactconley.exact.column import Indices
 from exactconley.exact.numbers import whole
 from exactconley.progress import track
@@ -241,7 +241,7 @@ class Tile:
         return self.lattice.homology.index_of(self.position)
 
     def __str__(self) -> str:
-        return describe(self.lattice.samples, self.runs)
+        return describe(self.lattice.samples.describe, self.runs)
 
     def __repr__(self) -> str:
         return f"<tile {self.position}: {self}>"
@@ -249,6 +249,8 @@ class Tile:
 
 def conley_index(outer: Block, inner: Block) -> ConleyIndex:
     """The index of any pair of nested blocks."""
+    check_kind(outer, Block, "outer")
+    inner = Block.of(outer.samples, inner, "inner")
     if outer <= inner:
         return zero_index(0, 0)
     return Lattice.generated(outer.samples, [inner], outer).tiles[-1].index

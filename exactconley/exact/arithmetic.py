@@ -12,6 +12,8 @@ from exactconley.precision import working_precision
 
 ENGINES = ("auto", "mpmath", "arb")
 _GUARD_BITS = 24
+# Below this, exp is far under Decimal's range, and mpmath can take minutes to evaluate it.
+_VANISHING = -(2**64)
 # More than cancellation can cost between numbers within the input limits.
 _MOST_EXTRA_BITS = 1 << 18
 
@@ -71,6 +73,8 @@ class Mpmath:
         return self._iv.mpf(int(value.p)) / int(value.q)
 
     def exp(self, x: Any) -> Any:
+        if x.b < _VANISHING:
+            return self._iv.exp(_VANISHING) * self._one_ulp * self._iv.mpf([0, 1])
         return self._iv.exp(x) * self._one_ulp
 
     def sin(self, x: Any) -> Any:

@@ -1,7 +1,7 @@
 """An interval of decimals that holds a true value."""
 
 from dataclasses import dataclass
-from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Decimal
+from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Decimal
 from fractions import Fraction
 from typing import Self
 
@@ -63,6 +63,7 @@ class Enclosure:
 
     def has_digits(self, digits: int) -> bool:
         """Whether the width is at most ``10**-digits`` of the size, or below Decimal's range."""
+        digits = whole(digits, "digits", 0, MAX_PREC // 2)
         size = max(self.lower.copy_abs(), self.upper.copy_abs())
         if size <= _SMALLEST or not size.is_finite():
             return size.is_finite()
@@ -71,6 +72,7 @@ class Enclosure:
 
     def rounded(self, digits: int) -> Self:
         """The same enclosure, rounded outward to ``digits`` significant digits."""
+        digits = whole(digits, "digits", 1, MAX_PREC)
         return type(self)(
             decimal_context(digits, ROUND_FLOOR).plus(self.lower),
             decimal_context(digits, ROUND_CEILING).plus(self.upper),

@@ -18,6 +18,7 @@ Number: TypeAlias = Any
 
 _DECIMAL = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?(\d+))?", re.ASCII)
 _RATIO = re.compile(r"([+-]?\d+) */ *(\d+)", re.ASCII)
+_NOT_NUMBERS = (bool, np.timedelta64)  # Both pass for integers.
 _LARGEST = 10**limits.EXPONENT
 _LONGEST = 10 ** (limits.NUMBER_LENGTH // 2 - 1)
 
@@ -41,7 +42,7 @@ def rational(value: Number, name: str = "value") -> Fraction:
         exact = _parse(np.format_float_scientific(value, unique=True), name)
     elif isinstance(value, str | Decimal):
         exact = _parse(str(value), name)
-    elif isinstance(value, numbers.Rational | fmpz | fmpq) and not isinstance(value, bool):
+    elif isinstance(value, numbers.Rational | fmpz | fmpq) and not isinstance(value, _NOT_NUMBERS):
         exact = Fraction(int(value.numerator), int(value.denominator))
     else:
         raise InputError(
@@ -101,7 +102,7 @@ def positive(value: Number, name: str) -> Fraction:
 
 def whole(value: object, name: str, least: int, most: int | None = None) -> int:
     """An integer option, checked against its range."""
-    if isinstance(value, int | np.integer) and not isinstance(value, bool):
+    if isinstance(value, int | np.integer) and not isinstance(value, _NOT_NUMBERS):
         number = int(value)
         if least <= number and (most is None or number <= most):
             return number

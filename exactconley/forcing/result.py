@@ -5,6 +5,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from fractions import Fraction
 from typing import Any
 
+from exactconley import limits
 from exactconley.dynamics.samples import Run
 from exactconley.exact.numbers import decimal_context, decimal_text, text, whole
 from exactconley.forcing.periods import Loop, sharkovskii
@@ -54,7 +55,8 @@ class Forced:
 
     def periods(self, up_to: int = 20) -> tuple[int, ...]:
         """The proved least periods that are at most ``up_to``."""
-        return tuple(filter(self.has_period, range(1, whole(up_to, "up_to", 1) + 1)))
+        up_to = whole(up_to, "up_to", 1, limits.ITERATES)
+        return tuple(filter(self.has_period, range(1, up_to + 1)))
 
     def describe_periods(self) -> str:
         """All the proved least periods, in words."""

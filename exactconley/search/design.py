@@ -106,8 +106,8 @@ def _interpolated(samples: Samples, sigma2: Fraction, points: int) -> Samples:
     from scipy.interpolate import Akima1DInterpolator
 
     x, y = samples.x.floats, samples.y.floats
-    span = x[-1] - x[0]
-    if not (1e-20 < span < 1e20 and np.all(np.diff(x) > 0) and np.abs(y).max() < 1e50):
+    span = float(x[-1]) - float(x[0])
+    if not (1e-20 < span < 1e20 and np.all(np.diff(x) > 1e-70) and np.abs(y).max() < 1e50):
         raise InputError("floats cannot tell these samples apart; change the units of x and y")
     grid = np.linspace(x[0], x[-1], points).round(1 - math.floor(math.log10(span / points)))
     edge = np.clip(x.searchsorted(grid) - 1, 0, len(x) - 2)

@@ -120,7 +120,8 @@ class PaddedMap:
         while True:
             cuts = np.append(x[:-1:stride], x[-1])
             widths = np.diff(cuts)
-            pad = np.sqrt(self.t * self.model.sigma2 / 2 * widths[:-1].min(initial=np.inf) / stride)
+            shortest = widths[:-1].min(initial=widths[0])
+            pad = np.sqrt(self.t * self.model.sigma2 / 2 * shortest / stride)
             if stride == 1 or widths.max() <= 2 * pad:
                 break
             stride //= 2
