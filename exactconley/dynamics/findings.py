@@ -78,9 +78,9 @@ class Finding:
             return f"a connecting orbit from tile {self.tile} to tile {self.to}"
         if self.entropy:
             least = decimal_text(decimal_context(6).plus(self.entropy))
-            place = describe(self.samples, self.runs, _SHOWN)
+            place = describe(self.samples.sketch, self.runs, _SHOWN)
             return f"chaos in {place}: topological entropy at least {least}"
-        route = " -> ".join(map(self.samples.describe, self.runs[:_SHOWN]))
+        route = " -> ".join(map(self.samples.sketch, self.runs[:_SHOWN]))
         if len(self.runs) > _SHOWN:
             route += f" -> {len(self.runs) - _SHOWN} more"
         if self.period == 1:

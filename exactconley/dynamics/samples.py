@@ -4,6 +4,7 @@ Vertices are numbered 0 to N. Edge n, for n from 1 to N, is [x_{n-1}, x_n]. A *r
 the interval [x_i, x_j], that is, the edges i + 1 to j.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -153,6 +154,19 @@ class Samples:
     def describe(self, run: Run) -> str:
         """A run as text, such as ``[0.2, 0.4]``."""
         return "[{}, {}]".format(*map(text, self.interval(run)))
+
+    def sketch(self, run: Run) -> str:
+        """`describe`, but with long ends rounded outward, by less than an edge's length."""
+        return f"[{self._rounded(run[0], math.floor)}, {self._rounded(run[1], math.ceil)}]"
+
+    def _rounded(self, vertex: int, outward: Callable[[Fraction], int]) -> str:
+        value = self.x[vertex]
+        near = min(abs(self.x[k] - value) for k in (vertex - 1, vertex + 1) if 0 <= k <= self.edges)
+        unit = Fraction(10) ** math.floor(
+            math.log10(near.numerator) - math.log10(near.denominator) - 1
+        )
+        exact, short = text(value), text(outward(value / unit) * unit)
+        return short if len(exact) > max(9, len(short)) else exact
 
     def __repr__(self) -> str:
         return f"<{self.edges + 1} samples on {self.describe((0, self.edges))}>"

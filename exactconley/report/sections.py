@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from exactconley.bridge.roughness import excess_roughness
+from exactconley.dynamics.blocks import describe
+from exactconley.dynamics.findings import Finding
 from exactconley.dynamics.samples import Samples
 from exactconley.exact.enclosure import Enclosure
 from exactconley.exact.numbers import decimal_text, text
@@ -31,7 +34,7 @@ def summary(certificate: "Certificate", extras: Iterable[Section] = ()) -> Itera
             ("Probability", str(certificate.probability)),
             ("Failure", str(certificate.failure)),
             ("Confidence", f"{text(certificate.confidence)}, {verdict}"),
-            ("Domain", str(certificate.domain)),
+            ("Domain", _domain(certificate)),
         ]
     )
     yield _tiles(certificate, "Morse tiling:")
@@ -44,7 +47,8 @@ def summary(certificate: "Certificate", extras: Iterable[Section] = ()) -> Itera
     )
     yield Section(
         f"Assumes that the {len(certificate.samples.x):,} samples are exact, and that between "
-        f"them the map is a Brownian bridge with {variance}."
+        f"them the map is a Brownian bridge with {variance}. Long ends of intervals are shown "
+        "rounded outward."
     )
 
 
@@ -63,7 +67,7 @@ def roughness_note(samples: Samples, settings: Settings) -> str | None:
 def shortfall(certificate: "Certificate") -> Section:
     """That the search missed its confidence, and what would help."""
     weakest = certificate.weakest()
-    places = ", ".join(certificate.samples.describe((n - 1, n)) for n in weakest)
+    places = ", ".join(certificate.samples.sketch((n - 1, n)) for n in weakest)
     rows = [(f"more samples in {places}; `exactconley suggest` names places",)]
     if certificate.probability.lower >= Fraction(1, 100):
         rows.append((f"a confidence of {_at_least(certificate.probability, 3)} or less",))
@@ -102,8 +106,9 @@ def edge_table(certificate: "Certificate", lead: str, edges: Iterable[int]) -> S
     """Edges with their bands and, where sigma2 is known, their chances."""
     known, rows = isinstance(certificate.sigma2, Fraction), []
     for n in edges:
-        band = "({}, {})".format(*map(text, certificate.lattice.band(n)))
-        rows.append([str(n), certificate.samples.describe((n - 1, n)), band])
+        inside = certificate.lattice.f_k(n)
+        band = f"({certificate.samples.sketch((inside.start - 1, inside.stop - 1))[1:-1]})"
+        rows.append([str(n), certificate.samples.sketch((n - 1, n)), band])
         if known:
             edge = certificate.edge(n)
             rows[-1] += [str(edge.stay.rounded(6)), str(edge.escape.rounded(3))]
@@ -120,7 +125,7 @@ def trade_off(richer: Sequence["Certificate"]) -> Section:
         listed = ", ".join(periods[:8]) + (f" and {len(periods) - 8} more" * (len(periods) > 8))
         rank, tiles, _ = each.lattice.richness
         rows.append(
-            (str(each.probability.rounded(4)), str(rank), str(tiles), listed, str(each.domain))
+            (str(each.probability.rounded(4)), str(rank), str(tiles), listed, _domain(each))
         )
     header = ("probability", "rank", "tiles", "attractors' periods", "domain")
     return Section("Richer descriptions at lower confidence:", rows, header)
@@ -135,31 +140,42 @@ def _tiles(certificate: "Certificate", lead: str) -> Section:
         tiles = chosen[:_MOST_TILES]
     below = certificate.lattice.below(np.array([tile.position for tile in tiles]))
     rows = [
-        (str(tile.position), str(tile), _cut(str(tile.index)), _cut(", ".join(map(str, lower))))
+        (
+            str(tile.position),
+            _cut(str(tile.index)),
+            _cut(", ".join(map(str, lower))),
+            describe(certificate.samples.sketch, tile.runs),
+        )
         for tile, lower in zip(tiles, below, strict=True)
     ]
-    return Section(lead, rows, ("tile", "intervals", "Conley index", "directly above"))
+    return Section(lead, rows, ("tile", "Conley index", "directly above", "intervals"))
 
 
 def _findings(certificate: "Certificate") -> Section:
-    found = certificate.findings
-    # If some must go, a summary of all and the chaos stay.
-    first = sorted(found, key=lambda each: each.kind not in ("bistability", "chaos"))
+    lines: list[tuple[Finding, str]] = []
+    for _, group in groupby(certificate.findings, lambda f: (f.tile, f.kind, f.every_interpolant)):
+        first, *others = group
+        if first.kind == "periodic-orbit" and len(others) > 1:
+            periods = ", ".join(str(each.period) for each in (first, *others))
+            lines.append((first, f"orbits of least periods {_cut(periods)}"))
+        else:
+            lines += [(each, str(each)) for each in (first, *others)]
+    if len(lines) > _MOST_FINDINGS:  # If some must go, a summary of all and the chaos stay.
+        lines.sort(key=lambda line: line[0].kind not in ("bistability", "chaos"))
     rows = [
-        (
-            "" if each.tile is None else f"tile {each.tile}",
-            f"{each}{' *' if each.every_interpolant else ''}",
-        )
-        for each in (found if len(found) <= _MOST_FINDINGS else first[:_MOST_FINDINGS])
+        ("" if each.tile is None else f"tile {each.tile}", words + " *" * each.every_interpolant)
+        for each, words in lines[:_MOST_FINDINGS]
     ]
-    if len(found) > len(rows):
-        rows.append(("", f"and {len(found) - len(rows):,} more, which the JSON lists"))
-    if any(each.every_interpolant for each in found):
+    if len(lines) > len(rows):
+        rows.append(("", f"and {len(lines) - len(rows):,} more, which the JSON lists"))
+    if any(each.every_interpolant for each, _ in lines):
         rows.append(("", "(* holds for every continuous map through the samples)"))
-    return Section(
-        f"With probability at least {_at_least(certificate.probability)}, the map has:",
-        rows,
-    )
+    least = _at_least(certificate.probability)
+    return Section(f"With probability at least {least}, the map has:", rows)
+
+
+def _domain(certificate: "Certificate") -> str:
+    return describe(certificate.samples.sketch, certificate.domain.runs)
 
 
 def _at_least(enclosure: Enclosure, digits: int = 6) -> str:

@@ -105,6 +105,18 @@ def test_the_report_adds_chaos_that_the_indices_miss(run):
     assert "force chaos" not in run("certify example:6.2 --sigma2 1/16")[1]
 
 
+def test_long_ends_are_rounded_outward_and_orbits_share_a_line(run):
+    x = np.linspace(0.02, 0.99, 32_769)
+    samples = ec.Samples.of(x, 3.835 * x * (1 - x))
+    for n in range(1, 32_768, 999):
+        low, high = map(Decimal, samples.sketch((n, n + 1))[1:-1].split(","))
+        assert samples.x[n - 1] < low <= samples.x[n] < samples.x[n + 1] <= high < samples.x[n + 2]
+    np.savetxt("data.csv", np.c_[x, samples.y.floats])
+    _, out, _ = run("certify data.csv --sigma2 1/400")
+    assert "orbits of least periods 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12 *" in out
+    assert max(map(len, out.splitlines())) < 140
+
+
 def test_a_large_tiling_is_summarised(run):
     x = np.linspace(0, 1, 501)
     np.savetxt("data.csv", np.c_[x, 0.501 + 0.3 * np.tanh(8 * (x - 0.5))])
