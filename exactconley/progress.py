@@ -2,9 +2,19 @@
 
 import sys
 from collections.abc import Iterable
+from time import monotonic
 from typing import TypeVar
 
 T = TypeVar("T")
+
+_QUIET_SECONDS = 2
+_started: float | None = None
+
+
+def start_clock() -> None:
+    """Count the two seconds from now and not from each loop's start, as suits one command."""
+    global _started
+    _started = monotonic()
 
 
 def track(steps: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
@@ -13,4 +23,6 @@ def track(steps: Iterable[T], label: str, total: int | None = None) -> Iterable[
         return steps
     from tqdm import tqdm
 
-    return tqdm(steps, desc=label, total=total, delay=2, leave=False)
+    waited = 0 if _started is None else monotonic() - _started
+    delay = max(_QUIET_SECONDS - waited, 0.2)  # A loop that is over at once would only flicker.
+    return tqdm(steps, desc=label, total=total, delay=delay, leave=False)

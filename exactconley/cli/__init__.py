@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from exactconley import progress
 from exactconley.cli import status
 from exactconley.errors import InputError
 
@@ -33,6 +34,7 @@ exit status: 0 done, 1 refuted, 2 bad input, 3 undecided"""
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     words = list(sys.argv[1:] if arguments is None else arguments)
+    progress.start_clock()
     try:
         options = _parser(words[0] if words else "").parse_args(words)
         result: int = options.run(options)
