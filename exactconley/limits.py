@@ -3,7 +3,7 @@
 NUMBER_LENGTH = 4_000
 EXPONENT = 1_000
 DIGITS = 10_000
-SAMPLES = 20_000_000
+SAMPLES = 10_500_000
 MATRIX_SIZE = 100
 MATRIX_DIGITS = 30_000  # A matrix's number of entries times the digits of the longest.
 PRIME_BITS = 256

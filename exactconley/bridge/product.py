@@ -19,9 +19,8 @@ from exactconley.exact.enclosure import Enclosure
 from exactconley.exact.numbers import as_fmpq
 from exactconley.progress import track
 
-# Past this many edges that matter, or digits, the default engine is Arb alone.
+# Past this many edges that matter, the default engine is Arb alone.
 CONFIRMED_EDGES = 32
-CONFIRMED_DIGITS = 1000
 _BULK_EDGES = 256
 _BATCH = 8192
 
@@ -46,7 +45,7 @@ def lattice_probability(
         return probability * (1 + error), failure + error
 
     evaluate = partial(product, screened, None)
-    if engine == "auto" and (len(screened.vertex) > CONFIRMED_EDGES or digits > CONFIRMED_DIGITS):
+    if engine == "auto" and len(screened.vertex) > CONFIRMED_EDGES:
         engine = "arb"
         if digits <= bulk.DIGITS and len(screened.vertex) > _BULK_EDGES:
             hazard, done = bulk.bulk_hazard(lattice.samples, sigma2, screened)

@@ -22,7 +22,7 @@ from exactconley.files.documents import json_text
 from exactconley.files.figures import figure_format, save_figure
 from exactconley.files.table import read_columns
 from exactconley.gibbs.inference import EFFORT
-from exactconley.gibbs.priors import Box, Finite, Range, closed_range
+from exactconley.gibbs.priors import Box, Finite, Range, check_grid_size, closed_range
 from exactconley.plot.gibbs import plot_posterior
 
 EXAMPLE = (
@@ -134,6 +134,7 @@ def _observations(options: argparse.Namespace) -> Column:
 def _prior(options: argparse.Namespace) -> Box | Finite:
     given = {"--theta": options.theta, "--start": options.start}
     if all(words.count(":") != 1 for words in given.values()):
+        check_grid_size(_count(options.theta, "--theta") * _count(options.start, "--start"))
         return gibbs.grid(*(_values(words, flag) for flag, words in given.items()))
     if any("," in words or words.count(":") > 1 for words in given.values()):
         raise InputError(
@@ -147,11 +148,16 @@ def _prior(options: argparse.Namespace) -> Box | Finite:
 def _values(words: str, flag: str) -> list[Fraction]:
     if ":" not in words:
         return [rational(word, flag) for word in words.split(",")]
-    ends, _, last = words.rpartition(":")
-    number = int(last) if last.isdecimal() and len(last) < 10 else last
-    lo, hi = _range(ends, flag)
-    count = whole(number, f"{flag}'s COUNT", 2, limits.GIBBS_CANDIDATES)
+    (lo, hi), count = _range(words.rpartition(":")[0], flag), _count(words, flag)
     return [lo + (hi - lo) * Fraction(k, count - 1) for k in range(count)]
+
+
+def _count(words: str, flag: str) -> int:
+    if ":" not in words:
+        return words.count(",") + 1
+    last = words.rpartition(":")[2]
+    number = int(last) if last.isdecimal() and len(last) < 10 else last
+    return whole(number, f"{flag}'s COUNT", 2, limits.GIBBS_CANDIDATES)
 
 
 def _range(words: str, flag: str) -> Range:

@@ -11,6 +11,8 @@ from exactconley.exact.enclosure import Enclosure, bits_for
 from exactconley.precision import working_precision
 
 ENGINES = ("auto", "mpmath", "arb")
+# Past this many digits, the default engine is Arb alone.
+_CONFIRMED_DIGITS = 1000
 _GUARD_BITS = 24
 # Below this, exp is far under Decimal's range, and mpmath can take minutes to evaluate it.
 _VANISHING = -(2**64)
@@ -115,6 +117,8 @@ def enclose_probabilities(
 
     With ``engine="auto"`` mpmath evaluates, Arb confirms, and the hull is the result.
     """
+    if engine == "auto" and digits > _CONFIRMED_DIGITS:
+        engine = "arb"
     for bits in _precisions(digits):
         with working_precision(bits):
             engines: list[Arb | Mpmath] = [] if engine == "arb" else [_mpmath(bits)]

@@ -21,6 +21,7 @@ _RATIO = re.compile(r"([+-]?\d+) */ *(\d+)", re.ASCII)
 _NOT_NUMBERS = (bool, np.timedelta64)  # Both pass for integers.
 _LARGEST = 10**limits.EXPONENT
 _LONGEST = 10 ** (limits.NUMBER_LENGTH // 2 - 1)
+_TOO_LONG = 10**limits.NUMBER_LENGTH
 
 
 def decimal_context(digits: int = MAX_PREC, rounding: str = ROUND_FLOOR) -> Context:
@@ -56,7 +57,7 @@ def rational(value: Number, name: str = "value") -> Fraction:
         raise _out_of_range(value, name)
     # A certificate must be able to write the number down and read it back.
     if max(top, bottom) >= _LONGEST and (
-        max(top, bottom) >= _LONGEST**2 or len(text(exact)) > limits.NUMBER_LENGTH
+        max(top, bottom) >= _TOO_LONG or len(text(exact)) > limits.NUMBER_LENGTH
     ):
         raise _too_long(name)
     return exact

@@ -167,6 +167,10 @@ class Sheet:
     def batches(self, chosen: Sequence[int]) -> Iterator[Batch]:
         """The rows of data, in order."""
         text, start, line = self._text, self.layout.first.start, self.layout.first.line
+        if text.count("\n", start) > limits.SAMPLES:
+            raise InputError(
+                f"{self.name}: more than the limit of {limits.SAMPLES:,} lines; thin them out"
+            )
         for goal in progress.track(range(start, len(text), _BATCH), f"reading {self.name}"):
             end = text.find("\n", goal + _BATCH) + 1 or len(text)
             if end <= start:
@@ -176,10 +180,6 @@ class Sheet:
                 batch, end = self._irregular(start, end, line, chosen)
             start, line = end, line + text.count("\n", start, end)
             self._rows += len(batch.lines)
-            if self._rows > limits.SAMPLES:
-                raise InputError(
-                    f"{self.name}: more than the limit of {limits.SAMPLES:,} rows; thin them out"
-                )
             if len(batch.lines):
                 yield batch
 

@@ -113,11 +113,7 @@ def grid(thetas: Any, starts: Any, weights: Any = None) -> Finite:
     shape = len(columns[0]), len(columns[1])
     if 0 in shape:
         raise InputError("prior: the grid is empty; give at least one theta and one start")
-    if shape[0] * shape[1] > limits.GIBBS_CANDIDATES:
-        raise InputError(
-            f"prior: the grid has more than the limit of {limits.GIBBS_CANDIDATES:,} points; "
-            "use fewer, or a box"
-        )
+    check_grid_size(shape[0] * shape[1])
     (first, rows), (second, across) = map(_ranked, columns)
     places = np.stack([np.repeat(rows, shape[1]), np.tile(across, shape[0])])
     if weights is None:
@@ -125,6 +121,15 @@ def grid(thetas: Any, starts: Any, weights: Any = None) -> Finite:
     shares = proportions([w for row in matrix(weights, "weights", *shape) for w in row], "weights")
     kept = [i for i, share in enumerate(shares) if share]
     return Finite((first, second), places[:, kept], tuple(shares[i] for i in kept))
+
+
+def check_grid_size(points: int) -> None:
+    """Refuse a grid that is too large, before it is built."""
+    if points > limits.GIBBS_CANDIDATES:
+        raise InputError(
+            f"prior: the grid has more than the limit of {limits.GIBBS_CANDIDATES:,} points; "
+            "use fewer, or a box"
+        )
 
 
 def _ranked(column: Column) -> tuple[Points, Indices]:
