@@ -10,6 +10,7 @@ from flint import fmpq
 import exactconley as ec
 from exactconley import gibbs, sync
 from exactconley.exact.arithmetic import Mpmath
+from exactconley.plot.gibbs import plot_posterior
 
 X, Y = [0, 1, 2, 3], [0.5, 0.5, 2.5, 2.5]
 CERTIFICATE = ec.certify(X, Y, sigma2="1/16")
@@ -35,6 +36,12 @@ WRONG = {
     "up_to": lambda: FORCED.periods(10**30),
     "x": lambda: ec.certify(np.array(X, "timedelta64[s]"), Y, sigma2=1),
     "k": lambda: FORCED.has_period(np.timedelta64(1, "s")),
+    "the domain": lambda: ec.certify(X, Y, sigma2=1, domain=np.array(1.0)),
+    "column": lambda: ec.read_pairs("example:6.2", series=np.array([1, 2])),
+    "of": lambda: POSTERIOR.mean(np.array([1, 2])),
+    "method": lambda: sync.syncut(GRAPH, method=np.array([1, 2])),
+    "ring": lambda: ec.shift_equivalence([[1]], [[1]], ring=np.timedelta64(2, "s")),
+    "seed": lambda: ec.vectors(seed=10**5000),
     "executor": lambda: ec.explore(abs, (0, 1), sigma2=1, budget=5, executor=4),
 }
 
@@ -66,6 +73,12 @@ def test_mpmath_bounds_a_vanishing_exponential_without_evaluating_it(power):
 def test_a_barrier_at_the_largest_distance():
     far = ec.band_probability(0.3, 0.6, 0, "1e1000", variance="0.36")
     assert Decimal("0.3678794411714423215955237701614608674458") in far.escape  # exp(-1)
+
+
+def test_a_posterior_too_wide_to_draw():
+    prior = gibbs.grid([1], [0, 1.7e308])
+    with pytest.raises(ec.InputError, match="start: values past 1e300"):
+        plot_posterior(gibbs.posterior(gibbs.tent, [0], prior=prior, loss=gibbs.squared_loss))
 
 
 def test_one_edge_at_a_tiny_confidence():

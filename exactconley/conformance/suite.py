@@ -28,7 +28,8 @@ def vectors(*, seed: int = 0, count: int = 20, digits: int = 30) -> dict[str, An
     >>> vectors(count=0, digits=4)["bridges"][0]["stay"]
     {'lower': '0.0360547', 'upper': '0.0360548'}
     """
-    seed, count = whole(seed, "seed", 0), whole(count, "count", 0, limits.VECTORS)
+    rational(seed := whole(seed, "seed", 0), "seed")  # It is written down, so its size is limited.
+    count = whole(count, "count", 0, limits.VECTORS)
     digits = checked_digits(digits)
     suite = {"format": "exactconley-vectors", "version": 1, "seed": seed, "digits": digits}
     kinds: dict[str, Any] = {

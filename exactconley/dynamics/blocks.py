@@ -97,6 +97,7 @@ def describe(spell: Callable[[Run], str], runs: tuple[Run, ...], most: int = 8) 
 
 def listed(value: Any, name: str, expected: str) -> list[Any]:
     """The items of an argument that must be a list."""
-    if isinstance(value, str | bytes | dict) or not isinstance(value, Iterable):
+    scalar = not isinstance(value, Iterable) or getattr(value, "ndim", 1) == 0
+    if scalar or isinstance(value, str | bytes | dict):
         raise InputError(f"{name}: {shown(value)} is not {expected}")
     return list(value)

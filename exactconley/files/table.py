@@ -74,6 +74,9 @@ class Sheet:
     """
 
     def __init__(self, path: PathLike, choices: Sequence[Choice]) -> None:
+        for choice in choices:
+            if not isinstance(choice, str | int | np.integer | None):
+                raise InputError(f"column: {shown(choice)} is neither a name nor a whole number")
         self._text = _lines(read_text(path), label(path))
         self.name = label(path)
         named = [choice for choice in choices if isinstance(choice, str) and not choice.isdigit()]

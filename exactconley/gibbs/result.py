@@ -311,7 +311,7 @@ class Posterior:
 
 
 def _axis(name: str) -> int:
-    if name not in _NAMES:
+    if not isinstance(name, str) or name not in _NAMES:
         raise InputError(f"of: {shown(name)} must be 'theta' or 'start'")
     return _NAMES.index(name)
 

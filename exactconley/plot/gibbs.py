@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from exactconley.errors import InputError
 from exactconley.exact.numbers import nearest_float
 from exactconley.files.figures import COLOURS, new_figure
 from exactconley.gibbs.priors import Span
@@ -22,6 +23,8 @@ def plot_posterior(result: Posterior) -> "Figure":
         within = result.credible_interval(name, level="0.999")[:2] if continuous else None
         masses = result.marginal(name, bins=60, within=within)
         ends = np.array([[nearest_float(end) for end in ends] for ends in masses])
+        if np.abs(ends).max() > 1e300:
+            raise InputError(f"{name}: values past 1e300 cannot be drawn; change the units")
         upper = [float(mass.upper) for mass in masses.values()]
         lower = [float(mass.lower) for mass in masses.values()]
         for heights, colour, label in ((upper, 1, "upper bound"), (lower, 0, "lower bound")):

@@ -92,7 +92,7 @@ def coefficient_ring(value: object) -> str | int:
             return value
         if value.isascii() and value.isdigit() and len(value) <= limits.NUMBER_LENGTH:
             value = int(value)
-    if isinstance(value, Integral | fmpz):
+    if isinstance(value, Integral | fmpz) and not isinstance(value, np.timedelta64):
         prime = int(value)
         if prime.bit_length() > limits.PRIME_BITS:
             raise InputError(f"ring: past the limit of 2^{limits.PRIME_BITS}; use a smaller prime")

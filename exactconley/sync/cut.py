@@ -42,7 +42,7 @@ def syncut(
     """Cut a graph into ``parts`` connected parts, numbered in order of their first vertex."""
     if not isinstance(graph, Connection):
         raise InputError(f"graph: {shown(graph)} is not a Connection; pass Connection(edges)")
-    if method not in METHODS:
+    if not isinstance(method, str) or method not in METHODS:
         raise InputError(f"method: {shown(method)} is unknown; choose {' or '.join(METHODS)}")
     floats = graph.floats
     parts = whole(parts, "parts", 1, floats.n)
