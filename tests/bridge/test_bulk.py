@@ -8,7 +8,7 @@ from flint import arb
 
 import exactconley as ec
 from exactconley.bridge.bulk import bulk_hazard
-from exactconley.bridge.screening import screen
+from exactconley.bridge.screening import Screened, screen
 from exactconley.exact.enclosure import ball
 from exactconley.precision import working_precision
 
@@ -69,3 +69,62 @@ def test_the_default_engine_holds_arbs_answer(edges, exponent, level, exact_inpu
     for wide, narrow in ((quick.probability, sharp.probability), (quick.failure, sharp.failure)):
         assert wide.lower <= narrow.lower <= narrow.upper <= wide.upper
         assert wide.has_digits(15)
+
+
+def all_edges(x, y, sigma2):
+    samples = ec.Samples.of(x, y)
+    screened = screen(ec.Lattice.generated(samples, []), sigma2, 40)
+    return samples, screened._replace(series=screened.series & False)
+
+
+def enclosed(samples, sigma2, screened):
+    """Which edges the bulk sum takes, after checking its value and its share of the error."""
+    hazard, done = bulk_hazard(samples, sigma2, screened)
+    with working_precision(200):
+        truth = exact_hazard(samples, sigma2, screened.at(done))
+        assert hazard.contains(truth)
+        assert hazard.rad() >= truth * (32 + 22) / 2**60  # The sum in docs/mathematics.md.
+    return done.tolist()
+
+
+@pytest.mark.parametrize("low", [[0, 1, 0, 0, 2, 1], [1, 1, 0, 2, 3, 3]])
+def test_each_edge_has_its_own_barrier(low):
+    x, y, sigma2 = wavy(60, 30)
+    samples, screened = all_edges(x, y, sigma2)
+    screened = screened.at(slice(6))._replace(low=np.array(low), up=np.zeros(6, dtype=bool))
+    assert all(enclosed(samples, sigma2, screened))
+
+
+@pytest.mark.parametrize("second", [7.7, 8.3])
+def test_an_exponent_on_the_grid_counts(second):
+    samples, screened = all_edges(range(17), [8, 8] + [second] * 15, Fraction(2))
+    assert all(enclosed(samples, Fraction(2), screened._replace(down=screened.down & False)))
+
+
+@pytest.mark.parametrize("name", ["x", "y"])
+def test_a_value_that_no_float_spells_is_left_out(name):
+    x, y, sigma2 = wavy(6, 30)
+    columns = {"x": x.tolist(), "y": y.tolist()}
+    columns[name][2] = Fraction(columns[name][2])
+    samples, screened = all_edges(**columns, sigma2=sigma2)
+    assert enclosed(samples, sigma2, screened)[1:3] == [False, False]
+
+
+@pytest.mark.parametrize(
+    ("x", "y"),
+    [
+        ([1e12, 1e12 + 1, 1e12 + 2], [1e12 + 1] * 3),  # All three differences cancel.
+        ([-1e12 - 1, -1e12, 1e12], [0, 0, 0]),  # The length does.
+        ([-1e12, 0, 1e12], [1e12 - 1, 0, 0]),  # One end's distance from the barrier does.
+        ([-1e12, 0, 1e12], [0, 1e12 - 1, 0]),
+    ],
+)
+def test_an_edge_is_taken_only_within_its_exponents_error_bound(x, y):
+    losses = [(x[1], x[0]), (x[2], y[0]), (x[2], y[1])]
+    relative = (35 + 6 * sum((abs(a) + abs(b)) / (a - b) for a, b in losses)) * 2.0**-106
+    for share, taken in ((1.001, False), (0.8, True)):
+        exponent = share * 2.0**-55 / relative
+        sigma2 = Fraction(2 * (x[2] - y[0]) * (x[2] - y[1]) / (x[1] - x[0]) / exponent)
+        first, yes = np.array([0]), np.array([True])
+        edge = Screened(int(exponent) + 40, first, first, first + 2, yes, ~yes, ~yes)
+        assert enclosed(ec.Samples.of(x, y), sigma2, edge) == [taken]

@@ -95,3 +95,21 @@ def test_reached_needs_proof():
     truth = Fraction(PAPER["6.1"][2])
     for shift, reached in (("-1e-10", True), ("-1e-30", False), ("1e-30", False)):
         assert paper("6.1", confidence=truth + Fraction(shift)).reached is reached
+
+
+@pytest.mark.parametrize("shift", ["-1e-20", "1e-20"])
+@pytest.mark.parametrize("sigma2", ["0.2", "3"])
+def test_a_sigma2_too_close_to_call_is_no_end_of_the_largest(sigma2, shift):
+    confidence = Fraction(paper("6.2", sigma2=sigma2, digits=30).probability.lower)
+    largest = paper("6.2", confidence=confidence * (1 + Fraction(shift))).largest_sigma2()
+    assert largest.lower < Decimal(sigma2) < largest.upper and largest.has_digits(2)
+
+
+@pytest.mark.parametrize(
+    ("engine", "edges", "used"),
+    [("auto", 2, "auto"), ("auto", 40, "arb"), ("mpmath", 40, "mpmath")],
+)
+def test_only_the_default_engine_changes_with_the_number_of_edges(engine, edges, used, monkeypatch):
+    monkeypatch.setattr(product, "enclose_probabilities", lambda *given: given[1:])
+    lattice = ec.Lattice.generated(ec.Samples.of(range(edges + 1), [1] * (edges + 1)), [])
+    assert product.lattice_probability(lattice, Fraction(1), 15, engine) == (15, used)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import exactconley as ec
-from exactconley.bridge.screening import exponents_below, gap_below, length_above, screen
+from exactconley.bridge.screening import U, exponents_below, gap_below, length_above, screen
 from exactconley.bridge.series import Bridge
 from exactconley.exact.numbers import nearest_float
 
@@ -104,3 +104,7 @@ def test_the_marks_keep_their_promise(seed, origin):
             assert 2 * (ab + cd + 2 * min(ad, cb)) >= screened.threshold
     assert screened.threshold >= margin
     assert origin or least + margin - 6 <= screened.threshold <= least + margin + 2
+
+
+def test_u_is_the_unit_roundoff():
+    assert math.ulp(1.0) == 2 * U

@@ -115,8 +115,9 @@ def test_the_sum_allows_for_the_rounding_of_its_additions(monkeypatch):
     monkeypatch.setattr(f"{module}.gap_below", np.subtract)
     monkeypatch.setattr(f"{module}.length_above", lambda length, _: length)
     monkeypatch.setattr(f"{module}._DIGITS", 25)
-    for seed in range(5):
-        samples = ec.Samples.of(3 * np.arange(50), np.random.default_rng(seed).integers(0, 99, 50))
+    for size in (*range(2, 20), 50, 51, 52):
+        y = np.random.default_rng(size).integers(0, 99, size)
+        samples = ec.Samples.of(7 * np.arange(size), y)
         lower, upper = increment_sum(samples)
         assert lower <= exact_sum(samples) <= upper
 

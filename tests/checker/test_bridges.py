@@ -110,3 +110,28 @@ def test_the_gamma_tail_allows_for_its_arguments_radius(shape):
                 probability._gamma_tail(shape, end, 40)
             )
         assert probability._gamma_tail(shape, arb("1e1000") / 3, 40) < 1e-20
+
+
+@pytest.mark.parametrize("unit", [Fraction(1, 10**6), 1, 10**6])
+def test_a_stretchs_safety_is_at_most_that_of_its_edges(unit):
+    x, y = [0, 3 * unit, 4 * unit], [2 * unit] * 3
+    _, product = product_of(ec.certify(x, y, sigma2=unit, blocks=[]).to_dict())
+    ((safety, _),) = product._riskiest_first
+    assert safety == number(str(Fraction(2 * 2 * 2, 3) * unit), "")
+
+
+def test_the_tail_of_the_sines_is_more_than_its_first_term():
+    near, s = fmpq(1, 10**9), fmpq(1, 2)
+    with working_precision(200):
+        few, many = (bridges._by_sines(near, near, s, bits) for bits in (-10, 100))
+        assert few.contains(many) and abs(few.mid() - many) > few.rad() * 0.49
+
+
+def test_one_step_leaves_each_side_of_it_its_worst_case():
+    line, product = product_of(ec.certify([0, 1], [0.4, 0.6], sigma2=1, blocks=[]).to_dict())
+    with working_precision(100):
+        below, (stay, escape) = (arb(2) / 25).sqrt().erfc(), product.chances(fmpq(1, 4), 60)
+        above = 1 - below
+        expected = below * stay, below + above * stay, above * escape, below * escape + above
+        sums = probability._step_sums(line, product, [fmpq(1, 4)], 60)
+        assert all(abs(ours - true) < 1e-15 for ours, true in zip(sums, expected, strict=True))

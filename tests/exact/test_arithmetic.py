@@ -80,3 +80,10 @@ def test_precision_is_restored_after_an_error():
     with pytest.raises(ZeroDivisionError), working_precision(before + 100):
         _ = 1 / 0
     assert ctx.prec == before
+
+
+@pytest.mark.parametrize("argument", [-(2**64) - 1, -(2**64) + 1, -(2**63), -(2**70)])
+def test_mpmath_holds_an_exp_that_all_but_vanishes(argument):
+    engine = Mpmath(100)
+    with working_precision(400):
+        assert engine.ball(engine.exp(engine.number(fmpq(argument)))).contains(arb(argument).exp())

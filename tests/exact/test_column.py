@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from exactconley import InputError
 from exactconley.exact.column import Column
+from exactconley.exact.numbers import rational
 
 CENTRES = [Fraction(value) for value in ("0", "0.1", "-1/3", "1e400", "-1e400")]
 TIED = st.lists(
@@ -85,3 +86,37 @@ def test_the_input_is_copied():
 def test_refusals(values, message):
     with pytest.raises(InputError, match=message):
         Column.of(values, "x")
+
+
+def test_an_array_of_only_large_integers_is_not_rounded():
+    assert Column.of(np.array([2**60 + 1, -(2**60) - 1]), "x")[1] == -(2**60) - 1
+
+
+def test_a_long_double_keeps_its_digits():
+    third = np.longdouble(1) / 3
+    assert Column.of(np.array([third]), "x")[0] == rational(third)
+
+
+def test_floats_that_differ_decide_a_comparison():
+    column = Column.of([1.0, 2.0, 3.0], "x")
+    assert column.compare(np.arange(3), column, np.array([1, 1, 1])).tolist() == [-1, 0, 1]
+
+
+NEAR_A_TENTH = ["0.1" + "0" * 20 + "1", "0.0" + "9" * 22, "0.1", "1/3"]
+AS_TEXT = Column(np.array([0.1, 0.1, 0.1, 1 / 3]), NEAR_A_TENTH)
+
+
+def test_text_is_not_replaced_by_its_floats_spelling():
+    assert AS_TEXT.texts() == Column.of(NEAR_A_TENTH, "x").texts() == NEAR_A_TENTH
+
+
+def test_only_the_very_decimal_counts_as_shortest():
+    for column in (AS_TEXT, Column.of(NEAR_A_TENTH, "x")):
+        assert column.take(np.array([3, 2, 1, 0])).shortest(np.arange(4)).tolist() == [0, 1, 0, 0]
+
+
+def test_an_iterator_past_the_limit_is_refused_and_not_cut_short(monkeypatch):
+    monkeypatch.setattr("exactconley.limits.SAMPLES", 3)
+    assert len(Column.of(iter([1, 2, 3]), "x")) == 3
+    with pytest.raises(InputError, match="limit"):
+        Column.of(iter([1, 2, 3, 4]), "x")

@@ -1,6 +1,7 @@
 """Enclosures round outward."""
 
-from decimal import Decimal
+from dataclasses import astuple
+from decimal import MAX_EMAX, MIN_EMIN, Decimal
 from fractions import Fraction
 
 import pytest
@@ -67,3 +68,14 @@ def test_tiny_values_keep_their_digits_until_decimals_end():
 
 def test_a_probability_is_cut_to_the_unit_interval():
     assert ends(Enclosure(Decimal(-1), Decimal(2)).as_probability()) == (0, 1)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("power", [MAX_EMAX, MIN_EMIN])
+def test_values_around_the_ends_of_decimals_range_are_held(power, sign):
+    with working_precision(200):
+        for step in range(-40, 40):
+            value = sign * arb(10) ** power * (arb(step) / 3).exp()
+            enclosure = Enclosure.of_ball(value, 5)
+            lower, upper = (str(end).replace("Infinity", "inf") for end in astuple(enclosure))
+            assert arb(lower) < value < arb(upper)

@@ -1,7 +1,9 @@
 """Double-double arithmetic against exact rationals."""
 
+import math
 import operator
 from fractions import Fraction
+from itertools import product
 
 import numpy as np
 import pytest
@@ -51,3 +53,25 @@ def test_error_bounds(method, exact, bound):
     a, b = (two_sum(rng.uniform(-2, 2, 1000), rng.uniform(-1, 1, 1000) / 2**50) for _ in "ab")
     for p, q, result in zip(values(a), values(b), values(method(a, b)), strict=True):
         assert abs(result - exact(p, q)) <= bound(p, q) * U2
+
+
+def close_calls():
+    """Floats m 2^e for which m or m + 1/2 falls next to a decimal, or midway between two."""
+    for decade, digits, halves in product(range(-6, 4), (15, 16, 17), (1, 2)):
+        places = digits - 1 - decade
+        for e in range(math.frexp(10.0**decade)[1] - 53, math.frexp(10.0**decade)[1] - 49):
+            # In units of the last digit, k / halves is k 5^places / modulus.
+            modulus = halves << -(e + places)
+            for miss in range(-9, 10):
+                k = (miss + modulus // 2 * (halves == 1)) * pow(5, -places, modulus) % modulus
+                m = (k + modulus * ((halves << 52) // modulus + 1)) // halves
+                yield from (math.ldexp(m, e), math.ldexp(m + 1, e))
+
+
+def test_close_calls_are_right_or_unknown():
+    floats = np.array(list(close_calls()))
+    pair = shortest_decimals(floats)
+    known = ~np.isnan(pair.low)
+    assert 0.1 < known.mean() < 0.9
+    for value, meant in zip(values(pair.at(known)), floats[known].tolist(), strict=True):
+        assert abs(value - Fraction(repr(meant))) <= 3 * U2 * value
