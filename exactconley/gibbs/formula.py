@@ -195,7 +195,7 @@ class Symbol:
         return apply("reciprocal", result) if power < 0 else result
 
     def __rpow__(self, base: Any) -> "Symbol":
-        if isinstance(base, float):  # Fraction ** x also arrives here as a float.
+        if isinstance(base, float):  # Before Python 3.13, Fraction ** x arrives as a float too.
             self.recorder.refuse(
                 f"{base} ** x may have a rounded base; use numpy.exp(x), numpy.power(base, x) "
                 "or a whole-number base"

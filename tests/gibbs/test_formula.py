@@ -87,7 +87,7 @@ def test_transcendental_values(step, value):
         (lambda t, x: round(x, 2), "would round"),
         (lambda t, x: np.max([x, 0.1]), "would round"),
         (swallowing, "would round"),
-        (lambda t, x: F(1, 3) ** x, "numpy.power"),
+        (lambda t, x: (1 / 3) ** x, "numpy.power"),
         (lambda t, x: 3 * max(x, 0.1), "looks rounded"),
         (lambda t, x: min(x, 1) / 3, "looks rounded"),
         (clamped, "looks rounded"),
