@@ -38,6 +38,7 @@ WRONG = {
     "k": lambda: FORCED.has_period(np.timedelta64(1, "s")),
     "the domain": lambda: ec.certify(X, Y, sigma2=1, domain=np.array(1.0)),
     "column": lambda: ec.read_pairs("example:6.2", series=np.array([1, 2])),
+    "column of x": lambda: ec.read_pairs("example:6.2", x=np.timedelta64(1, "s")),
     "of": lambda: POSTERIOR.mean(np.array([1, 2])),
     "method": lambda: sync.syncut(GRAPH, method=np.array([1, 2])),
     "ring": lambda: ec.shift_equivalence([[1]], [[1]], ring=np.timedelta64(2, "s")),

@@ -75,7 +75,8 @@ class Sheet:
 
     def __init__(self, path: PathLike, choices: Sequence[Choice]) -> None:
         for choice in choices:
-            if not isinstance(choice, str | int | np.integer | None):
+            whole = isinstance(choice, int | np.integer) and not isinstance(choice, np.timedelta64)
+            if not (whole or choice is None or isinstance(choice, str)):
                 raise InputError(f"column: {shown(choice)} is neither a name nor a whole number")
         self._text = _lines(read_text(path), label(path))
         self.name = label(path)
