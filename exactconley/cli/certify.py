@@ -52,6 +52,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.edges and options.sigma2 == "estimate":
+        raise InputError("--edges: an edge's probability needs a known sigma2; give it as a number")
     table = sample_options.read(options)
     _check_outputs(options, table.name)
     x, y = table
