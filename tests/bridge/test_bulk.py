@@ -47,7 +47,7 @@ def test_each_edge_is_enclosed(exponent, shift, level):
             assert hazard.rad() < 6e-17 * hazard
 
 
-@pytest.mark.parametrize(("exponent", "shift"), [(1e9, 1e9), (3, 0), (30, 1e15)])
+@pytest.mark.parametrize(("exponent", "shift"), [(1e9, 1e9), (3, 0), (4.5, 0), (30, 1e15)])
 def test_edges_past_the_bound_are_left_out(exponent, shift):
     x, y, sigma2 = wavy(8, exponent, shift=shift)
     lattice = ec.Lattice.generated(ec.Samples.of(x, y), [])
@@ -97,7 +97,7 @@ def test_each_edge_has_its_own_barrier(low):
 
 @pytest.mark.parametrize("second", [7.7, 8.3])
 def test_an_exponent_on_the_grid_counts(second):
-    samples, screened = all_edges(range(17), [8, 8] + [second] * 15, Fraction(2))
+    samples, screened = all_edges(np.arange(17), [8.0, 8.0] + [second] * 15, Fraction(2))
     assert all(enclosed(samples, Fraction(2), screened._replace(down=screened.down & False)))
 
 
@@ -127,4 +127,4 @@ def test_an_edge_is_taken_only_within_its_exponents_error_bound(x, y):
         sigma2 = Fraction(2 * (x[2] - y[0]) * (x[2] - y[1]) / (x[1] - x[0]) / exponent)
         first, yes = np.array([0]), np.array([True])
         edge = Screened(int(exponent) + 40, first, first, first + 2, yes, ~yes, ~yes)
-        assert enclosed(ec.Samples.of(x, y), sigma2, edge) == [taken]
+        assert enclosed(ec.Samples.of(*np.array([x, y])), sigma2, edge) == [taken]

@@ -135,3 +135,11 @@ def test_one_step_leaves_each_side_of_it_its_worst_case():
         expected = below * stay, below + above * stay, above * escape, below * escape + above
         sums = probability._step_sums(line, product, [fmpq(1, 4)], 60)
         assert all(abs(ours - true) < 1e-15 for ours, true in zip(sums, expected, strict=True))
+
+
+@pytest.mark.parametrize("s", [fmpq(1, 10), fmpq(1)])
+def test_the_bands_width_is_only_a_unit(s):
+    a, b, one = fmpq(3, 10), fmpq(6, 10), fmpq(1)
+    with working_precision(100):
+        wide = bridges.bridge(7 * a, 7 * b, 7 * one, 49 * s, 60)[0]
+        assert abs(wide - bridges.bridge(a, b, one, s, 60)[0]) < 1e-15

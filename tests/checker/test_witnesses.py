@@ -89,3 +89,13 @@ def test_every_x_must_be_above_the_one_before(k):
     document["samples"]["x"][k] = document["samples"]["x"][k - 1]
     with pytest.raises(ec.InputError, match=rf"samples.x\[{k}\]"):
         ec.verify(document)
+
+
+def test_a_tile_cut_into_touching_intervals_cannot_hide_its_index():
+    document = ec.certify(range(3), [1, 1, 1], sigma2=1, blocks=[]).to_dict()
+    trivial = {"matrix": [], "polynomial": [1]}
+    document["tiles"] = [
+        {"intervals": [["0", "1"], ["1", "2"]], "below": [], "index": [trivial] * 2}
+    ]
+    with pytest.raises(ec.VerificationError, match="none touching"):
+        ec.verify(document)
