@@ -4,6 +4,7 @@ A maximal chain of a lattice has the same indices and bands at least as wide, so
 """
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -21,7 +22,7 @@ def blocks(x, y, sigma2):
     """Each block's bit mask, with its edges' hazards and the masks of its periodic intervals."""
     edges = len(x) - 1
     images = []
-    for p, q in zip(y, y[1:], strict=False):
+    for p, q in pairwise(y):
         low, high = min(p, q), max(p, q)
         meets = sum(1 << e for e in range(edges) if x[e] <= high and low <= x[e + 1])
         images.append(meets if x[0] < low and high < x[-1] else 1 << edges)
