@@ -55,7 +55,7 @@ def named(name):
     return ec.certify(*EXAMPLE, sigma2=sigma2, blocks=SWAP, domain=[(0.2, 0.8)]).to_dict(edges=True)
 
 
-GONE = object()
+GONE = ...  # A marker whose repr, and so each test id, is the same in every process.
 
 
 def changed(document, path, value):
