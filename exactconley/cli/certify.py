@@ -4,7 +4,6 @@ Without --block or --finest, it searches for the richest description that reache
 """
 
 import argparse
-import os
 import sys
 import warnings
 from collections.abc import Iterator
@@ -19,7 +18,7 @@ from exactconley.dynamics.samples import Samples
 from exactconley.errors import InputError, RoughSamplesWarning, shown
 from exactconley.files.documents import json_text
 from exactconley.files.figures import figure_format
-from exactconley.files.storage import write_whole
+from exactconley.files.storage import check_outputs, write_whole
 from exactconley.progress import track
 from exactconley.report import sections
 from exactconley.report.layout import Section, as_text
@@ -55,7 +54,9 @@ def run(options: argparse.Namespace) -> int:
     if options.edges and options.sigma2 == "estimate":
         raise InputError("--edges: an edge's probability needs a known sigma2; give it as a number")
     table = sample_options.read(options)
-    _check_outputs(options, table.name)
+    if options.plot:
+        figure_format(options.plot)
+    check_outputs(table.name, options.output, options.plot, options.dot, options.lattice_dot)
     x, y = table
     samples = Samples.of(x, y, table.place)
     blocks = options.block and [_intervals(block, "--block") for block in options.block]
@@ -132,13 +133,3 @@ def _intervals(written: str, option: str) -> list[list[str]]:
     if any(len(pair) != 2 for pair in pairs):
         raise InputError(f"{option}: {shown(written)} is not intervals such as 0.2:0.4,0.6:0.8")
     return pairs
-
-
-def _check_outputs(options: argparse.Namespace, source: str) -> None:
-    if options.plot:
-        figure_format(options.plot)
-    seen = {os.path.realpath(source)}
-    for path in filter(None, (options.output, options.plot, options.dot, options.lattice_dot)):
-        if os.path.realpath(path) in seen:
-            raise InputError(f"{path}: writing it would destroy the input or another output")
-        seen.add(os.path.realpath(path))

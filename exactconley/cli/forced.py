@@ -8,7 +8,7 @@ import argparse
 
 from exactconley.cli import sample_options, status
 from exactconley.files.documents import json_text
-from exactconley.files.storage import write_whole
+from exactconley.files.storage import check_outputs, write_whole
 from exactconley.forcing.prove import forced
 
 EXAMPLE = "exactconley forced counts.csv --series population --error 0.001"
@@ -27,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     table = sample_options.read(options)
+    check_outputs(table.name, options.output)
     x, y = table
     result = forced(x, y, error=options.error, place=table.place)
     document = json_text(result.to_dict())

@@ -20,6 +20,7 @@ from exactconley.exact.enclosure import Enclosure
 from exactconley.exact.numbers import rational, text, whole
 from exactconley.files.documents import json_text
 from exactconley.files.figures import figure_format, save_figure
+from exactconley.files.storage import check_outputs
 from exactconley.files.table import read_columns
 from exactconley.gibbs.inference import EFFORT
 from exactconley.gibbs.priors import Box, Finite, Range, check_grid_size, closed_range
@@ -54,6 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.plot is not None:
         figure_format(options.plot)
+        check_outputs(options.file, options.plot)
     if options.period is not None and options.attractor_block is None:
         raise InputError("--period needs --attractor-block; give the intervals")
     ranges = [_range(ends, "--mass") for ends in options.mass]

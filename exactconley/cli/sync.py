@@ -18,7 +18,7 @@ from exactconley.errors import InputError
 from exactconley.files.documents import json_text
 from exactconley.files.figures import figure_format, save_figure
 from exactconley.files.graphs import read_graph
-from exactconley.files.storage import label
+from exactconley.files.storage import check_outputs, label
 from exactconley.plot.sync import plot_parts
 from exactconley.sync.cut import METHODS
 
@@ -37,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.plot:
         figure_format(options.plot)
+        check_outputs(options.file, options.plot)
     edges, vertices = read_graph(options.file)
     try:
         graph = sync.Connection(edges, vertices=vertices)

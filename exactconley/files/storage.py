@@ -63,6 +63,15 @@ def read_text(path: PathLike) -> str:
     return read_bytes(path).decode("utf-8-sig", errors="replace")
 
 
+def check_outputs(source: PathLike, *outputs: PathLike | None) -> None:
+    """Refuse to write over the input, or two outputs to one file."""
+    seen = {os.path.realpath(source)}
+    for path in filter(None, outputs):
+        if os.path.realpath(path) in seen:
+            raise InputError(f"{path}: writing it would destroy the input or another output")
+        seen.add(os.path.realpath(path))
+
+
 def write_whole(path: PathLike, content: str | bytes) -> None:
     """Write a file, replacing an existing one only once the new one is complete."""
     data = content.encode() if isinstance(content, str) else content

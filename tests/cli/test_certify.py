@@ -152,6 +152,24 @@ def test_bad_input(run, options, words):
     assert words in err
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "certify data.svg --sigma2 1 --dot",
+        "forced data.svg -o",
+        "forced --series data.svg -o",
+        "gibbs data.svg --step tent --theta 1 --start 0.5 --loss squared --plot",
+        "sync data.svg --plot",
+    ],
+)
+def test_no_command_writes_over_its_input(run, command):
+    content = "0.1\n0.5\n0.3\n" if "--series" in command else "0,0.5\n1,0.5\n"
+    Path("data.svg").write_text(content)
+    status, _, err = run(f"{command} ./data.svg")
+    assert (status, Path("data.svg").read_text()) == (2, content)
+    assert "would destroy the input" in err
+
+
 def test_suggest_prints_places_as_text_or_json(run):
     _, out, _ = run("suggest example:6.3 --sigma2 1/16 -k 3")
     assert list(map(float, out.split())) == ec.suggest(
