@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from exactconley.bridge.band import BandProbability, edge_probability
-from exactconley.bridge.product import lattice_probability
+from exactconley.bridge.product import lattice_probability, reaches
 from exactconley.bridge.rough import budget_for, log_escapes
 from exactconley.bridge.tolerance import largest_sigma2
 from exactconley.document import document
@@ -102,9 +102,7 @@ class Certificate:
     @property
     def reached(self) -> bool:
         """Whether the enclosures prove that the probability is at least the confidence."""
-        return (
-            self.probability.lower >= self.confidence or self.failure.upper <= 1 - self.confidence
-        )
+        return reaches(self.probability, self.failure, self.confidence)
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -184,7 +182,7 @@ class Certificate:
                 {"edge": n, "band": [text(end) for end in self.lattice.band(n)], **edge.to_dict()}
                 for n, edge in self.edges()
             ]
-        return document(self.lattice, sigma2, claims)
+        return document(self.lattice, self.findings, sigma2, claims)
 
     def plot(
         self,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from exactconley.dynamics.findings import findings
+from exactconley.dynamics.findings import Finding
 from exactconley.dynamics.lattice import Lattice
 from exactconley.progress import track
 
@@ -10,7 +10,9 @@ FORMAT = "exactconley-certificate"
 VERSION = 1
 
 
-def document(lattice: Lattice, sigma2: dict[str, Any], claims: dict[str, Any]) -> dict[str, Any]:
+def document(
+    lattice: Lattice, findings: list[Finding], sigma2: dict[str, Any], claims: dict[str, Any]
+) -> dict[str, Any]:
     """The whole document, from the fields that describe sigma2 and the probability."""
     x = lattice.samples.x.texts()
     tiles: list[dict[str, Any]] = [
@@ -25,7 +27,7 @@ def document(lattice: Lattice, sigma2: dict[str, Any], claims: dict[str, Any]) -
     for start, stop, t in zip(*(field.tolist() for field in lattice.segments), strict=True):
         tiles[t]["intervals"].append([x[start], x[stop]])
     overall: list[dict[str, Any]] = []
-    for finding in findings(lattice):
+    for finding in findings:
         place = overall if finding.tile is None else tiles[finding.tile]["findings"]
         place.append(finding.to_dict())
     return {

@@ -50,10 +50,15 @@ def lattice_probability(
         if digits <= bulk.DIGITS and len(screened.vertex) > _BULK_EDGES:
             hazard, done = bulk.bulk_hazard(lattice.samples, sigma2, screened)
             # The hazard's absolute error is the probability's relative error.
-            if hazard.rad() * 10**digits < 0.25:
+            if float(hazard.rad()) * 10**digits < 0.25:
                 evaluate = partial(product, screened.at(~done), hazard)
     probability, failure = enclose_probabilities(evaluate, digits, engine)
     return probability, failure
+
+
+def reaches(probability: Enclosure, failure: Enclosure, confidence: Fraction) -> bool:
+    """Whether the enclosures prove a probability of at least ``confidence``."""
+    return probability.lower >= confidence or failure.upper <= 1 - confidence
 
 
 def set_aside(arithmetic: Arithmetic, edges: int, threshold: int) -> Any:

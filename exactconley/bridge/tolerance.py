@@ -3,7 +3,7 @@
 from decimal import ROUND_CEILING, Decimal
 from fractions import Fraction
 
-from exactconley.bridge.product import lattice_probability
+from exactconley.bridge.product import lattice_probability, reaches
 from exactconley.bridge.rough import budget_for, least_padding
 from exactconley.bridge.series import barrier_exponent
 from exactconley.dynamics.lattice import Lattice
@@ -26,7 +26,7 @@ def largest_sigma2(lattice: Lattice, confidence: Fraction, weak_edge: int) -> En
     lower, upper, factor = Decimal(0), Decimal("Infinity"), Decimal(2)
     while lower < guess < upper:
         probability, failure = lattice_probability(lattice, Fraction(guess), 8, "arb")
-        if probability.lower >= confidence or failure.upper <= 1 - confidence:
+        if reaches(probability, failure, confidence):
             lower = guess
         elif probability.upper < confidence or failure.lower > 1 - confidence:
             upper = guess

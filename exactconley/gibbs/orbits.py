@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from flint import arb, fmpq
 
 from exactconley.errors import InputError
-from exactconley.exact.numbers import text
+from exactconley.exact.numbers import as_fmpq, text
 from exactconley.gibbs.formula import Formula, Function
 from exactconley.precision import working_precision
 from exactconley.progress import track
@@ -25,9 +25,7 @@ class _Reals:
     multiply: Any = operator.mul
     absolute = abs
 
-    @staticmethod
-    def constant(value: Fraction) -> Real:
-        return fmpq(value.numerator, value.denominator)
+    constant: Any = staticmethod(as_fmpq)
 
     @staticmethod
     def square(x: Real) -> Real:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NoReturn
 
-from flint import fmpq
+from exactconley.exact.numbers import as_fmpq
 
 _NOT_A_BOOL = (
     "a verdict can be 'undecided', so it is neither true nor false; "
@@ -39,10 +39,7 @@ class Witness:
 
 def _json_rows(rows: list[list[Any]]) -> list[list[int | str]]:
     # FLINT prints integers of any length; Python refuses past 4300 digits.
-    return [
-        [str(fmpq(x.numerator, x.denominator)) if isinstance(x, Fraction) else x for x in row]
-        for row in rows
-    ]
+    return [[str(as_fmpq(x)) if isinstance(x, Fraction) else x for x in row] for row in rows]
 
 
 @dataclass(frozen=True)

@@ -13,13 +13,13 @@ from exactconley import limits
 from exactconley.errors import InputError, shown
 from exactconley.exact.column import Column, Floats, Indices
 from exactconley.exact.enclosure import Enclosure
-from exactconley.exact.numbers import Number, nearest_float, positive, rational, whole
+from exactconley.exact.numbers import Number, as_fmpq, nearest_float, positive, rational, whole
 from exactconley.progress import track
 from exactconley.sync import bounds
 from exactconley.sync.exact import ExactGraph, Rationals, identity, is_orthogonal, nearby_orthogonal
 from exactconley.sync.floating import FloatGraph, squares
 from exactconley.sync.rounding import gamma
-from exactconley.sync.tables import Rows, exact_table, items, table, to_flint, to_rows
+from exactconley.sync.tables import Rows, exact_table, items, table, to_rows
 
 Edge: TypeAlias = Sequence[Any]  # (i, j, weight, matrix)
 
@@ -226,7 +226,7 @@ class Connection:
                     f"{_edge_name(e, *self._names(e))}: the matrix is not exactly orthogonal; "
                     "use graph.rounded() for nearby rational matrices, or graph.frustration()"
                 )
-        w = np.array([to_flint(weight) for weight in self._weights], dtype=object)
+        w = np.array([as_fmpq(weight) for weight in self._weights], dtype=object)
         return ExactGraph(self.floats.n, self.floats.i, self.floats.j, w, np.array(matrices))
 
     def _dense(self, degree: int) -> ExactGraph:
@@ -251,7 +251,7 @@ class Connection:
         return [self._entries.cell(k) for k in range(e * size, (e + 1) * size)]
 
     def _matrix(self, e: int) -> Rationals:
-        cells = [to_flint(x if isinstance(x, Fraction) else rational(x)) for x in self._cells(e)]
+        cells = [as_fmpq(x if isinstance(x, Fraction) else rational(x)) for x in self._cells(e)]
         return np.array(cells, dtype=object).reshape(self.dimension, -1)
 
     def _with(self, matrices: Iterable[Rationals]) -> list[Edge]:

@@ -11,13 +11,13 @@ from exactconley import limits
 from exactconley.errors import InputError
 from exactconley.exact.column import Floats
 from exactconley.exact.enclosure import Enclosure
-from exactconley.exact.numbers import nearest_float, positive, whole
+from exactconley.exact.numbers import as_fmpq, nearest_float, positive, whole
 from exactconley.precision import working_precision
 from exactconley.progress import track
 from exactconley.sync.connection import Connection
 from exactconley.sync.exact import Rationals
 from exactconley.sync.floating import polar
-from exactconley.sync.tables import exact_table, items, to_flint, to_rows
+from exactconley.sync.tables import exact_table, items, to_rows
 
 _DIGITS = 15
 
@@ -103,7 +103,7 @@ def _weights(weights: Any, shape: Rationals) -> Rationals:
         raise InputError(
             f"weights: there are {len(listed)}; give one for each of {count} landmarks"
         )
-    return np.array([[to_flint(positive(w, f"weights[{k}]"))] for k, w in enumerate(listed)])
+    return np.array([[as_fmpq(positive(w, f"weights[{k}]"))] for k, w in enumerate(listed)])
 
 
 def _mean(points: Rationals, w: Rationals) -> Rationals:

@@ -5,10 +5,9 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
-from flint import fmpq
 
 from exactconley.errors import InputError, shown
-from exactconley.exact.numbers import Number, rational
+from exactconley.exact.numbers import Number, as_fmpq, rational
 from exactconley.sync.exact import Rationals
 
 Rows: TypeAlias = list[list[Fraction]]
@@ -48,11 +47,7 @@ def table(value: Any, name: str, shape: tuple[int, int] | None = None) -> list[l
 def exact_table(value: Any, name: str, shape: tuple[int, int] | None = None) -> Rationals:
     """A user's matrix, exactly."""
     rows = table(value, name, shape)
-    return np.array([[to_flint(rational(x, name)) for x in row] for row in rows], dtype=object)
-
-
-def to_flint(value: Fraction) -> fmpq:
-    return fmpq(value.numerator, value.denominator)
+    return np.array([[as_fmpq(rational(x, name)) for x in row] for row in rows], dtype=object)
 
 
 def to_rows(matrix: Rationals) -> Rows:
