@@ -24,7 +24,11 @@ COMMAND = re.compile(
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 PAGES = [
     page
-    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")))
+    for page in (
+        ROOT / "README.md",
+        *sorted(ROOT.glob("docs/**/*.md")),
+        *sorted(ROOT.glob("spec/*.md")),
+    )
     if BLOCK.search(page.read_text(encoding="utf-8"))
 ]
 SIGNS = {

@@ -6,8 +6,10 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 LINK = re.compile(r"\]\((?!https?:)([^)\s]+)\)")
-MENTION = re.compile(r"\bdocs/[\w/-]+\.md(?:#[\w-]+)?")
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("proofs/*.md")]
+MENTION = re.compile(r"\b(?:docs|spec)/[\w/-]+\.md(?:#[\w-]+)?")
+PAGES = [
+    page for folder in (".", "docs/**", "proofs", "spec") for page in ROOT.glob(f"{folder}/*.md")
+]
 
 
 def prose(page):

@@ -1,4 +1,4 @@
-"""A Morse graph in the form that a file holds. docs/cubical-certificate.md specifies it."""
+"""A Morse graph in the form that a file holds. spec/cubical-certificate.md specifies it."""
 
 import base64
 import zlib

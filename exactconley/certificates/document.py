@@ -1,4 +1,4 @@
-"""A result in the form that a certificate file holds. docs/certificate.md specifies it."""
+"""A result in the form that a certificate file holds. spec/certificate.md specifies it."""
 
 from collections.abc import Iterable
 from typing import Any

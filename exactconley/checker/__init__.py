@@ -1,4 +1,4 @@
-"""Re-proves a certificate from its samples. docs/certificate.md specifies what it reads."""
+"""Re-proves a certificate from its samples. spec/certificate.md specifies what it reads."""
 
 from exactconley.checker.verifying import verify
 

@@ -1,4 +1,4 @@
-"""The chances that Brownian bridges stay in their bands. docs/certificate.md derives the bounds.
+"""The chances that Brownian bridges stay in their bands. spec/certificate.md derives the bounds.
 
 Results aim at ``bits`` correct bits, and hold the truth whatever the precision.
 """

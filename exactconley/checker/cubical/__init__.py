@@ -1,4 +1,4 @@
-"""The format ``exactconley-cubical``. docs/cubical-certificate.md specifies it."""
+"""The format ``exactconley-cubical``. spec/cubical-certificate.md specifies it."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""That a finding follows from the conditions. docs/certificate.md says why each test suffices."""
+"""That a finding follows from the conditions. spec/certificate.md says why each test suffices."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,6 +1,6 @@
 """Thousands of one-barrier escapes at once, to 16 digits, in floats with a proved error bound.
 
-docs/error-bounds.md adds up the errors. Edges that the bound does not cover are left to Arb.
+spec/error-bounds.md adds up the errors. Edges that the bound does not cover are left to Arb.
 """
 
 from fractions import Fraction

@@ -84,7 +84,7 @@ def enclosed(samples, sigma2, screened):
     with working_precision(200):
         truth = exact_hazard(samples, sigma2, screened.at(done))
         assert hazard.contains(truth)
-        assert hazard.rad() >= truth * (32 + 22) / 2**60  # The sum in docs/error-bounds.md.
+        assert hazard.rad() >= truth * (32 + 22) / 2**60  # The sum in spec/error-bounds.md.
     return done.tolist()
 
 
