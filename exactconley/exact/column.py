@@ -1,7 +1,7 @@
 """Many exact numbers, compared through floats wherever floats can decide."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from itertools import starmap
@@ -36,12 +36,13 @@ class Column:
     ``floats[i]`` is the float nearest to value i. Rounding is monotone, so ``floats[i] <
     floats[j]`` proves the same of the values, and only ties need more. Value i is
     ``cells[rows[i]]``; without ``rows`` it is ``cells[i]``, and without ``cells`` it is the
-    shortest decimal of ``floats[i]``.
+    shortest decimal of ``floats[i]``. ``name`` is what its owner calls it, if that is known.
     """
 
     floats: Floats
     cells: Cells | None = None
     rows: Indices | None = None
+    name: str = ""
 
     @classmethod
     def of(cls, values: Any, name: str) -> "Column":
@@ -53,7 +54,19 @@ class Column:
         check_list(values, name, "a sequence of numbers")
         if not hasattr(values, "__array__"):
             return cls._of_items(listed(values, name, "a sequence of numbers"), name)
-        array = np.asarray(values)
+        called = values.name if hasattr(values, "iloc") and isinstance(values.name, str) else ""
+        return replace(cls._of_array(np.asarray(values), name), name=called)
+
+    @classmethod
+    def joined(cls, columns: Sequence["Column"]) -> "Column":
+        """The columns one after another."""
+        floats = np.concatenate([column.floats for column in columns])
+        if all(column.cells is None for column in columns):
+            return cls(floats)
+        return cls(floats, [column.cell(i) for column in columns for i in range(len(column))])
+
+    @classmethod
+    def _of_array(cls, array: NDArray[Any], name: str) -> "Column":
         if array.dtype.kind in "iu" and np.all(np.abs(array.astype(float)) < 2**53):
             return cls(array.astype(float))
         if array.dtype.kind == "f" and array.itemsize <= 8:
@@ -108,9 +121,8 @@ class Column:
 
     def take(self, indices: Indices) -> Self:
         """The values at ``indices``, in that order."""
-        if self.cells is None:
-            return type(self)(self.floats[indices])
-        return type(self)(self.floats[indices], self.cells, self._rows(indices))
+        rows = None if self.cells is None else self._rows(indices)
+        return type(self)(self.floats[indices], self.cells, rows, self.name)
 
     def _rows(self, indices: Indices) -> Indices:
         return indices if self.rows is None else self.rows[indices]

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -64,6 +65,10 @@ class Body:
 
     def columns(self, indices: Sequence[int], gaps: bool = False) -> list[Column]:
         """The exact numbers of some columns. With ``gaps``, a missing value is NaN."""
+        named = zip(indices, self._numbers(indices, gaps), strict=True)
+        return [replace(column, name=self._sheet.names[i]) for i, column in named]
+
+    def _numbers(self, indices: Sequence[int], gaps: bool) -> list[Column]:
         if self._plain:
             plain = [(*self._plain[i], partial(self.place, i)) for i in indices]
             return [Column(floats, needed_cells(floats, cells, at)) for floats, cells, at in plain]

@@ -10,6 +10,7 @@ from exactconley.errors import InputError
 from exactconley.exact.column import Column, Indices
 from exactconley.exact.numbers import whole
 from exactconley.exact.points import Points
+from exactconley.exact.series import Series
 from exactconley.files.body import Body
 from exactconley.files.series import read_series
 from exactconley.files.storage import PathLike
@@ -29,6 +30,7 @@ class Table:
     name: str
     lines: Indices = field(repr=False)
     dimension: int = 1
+    series: Series | None = None
 
     def __iter__(self) -> Iterator[Any]:
         if self.dimension == 1:
@@ -67,17 +69,16 @@ def read_pairs(
         raise InputError("`series` makes x and y from one column; leave out `x` and `y`")
     lags = 1 if lags is None else whole(lags, "`lags`", 1, _AXES)
     found = read_series(path, None if series is True else series, group, "series")
-    rows = [np.arange(len(found.lines))]
-    for _ in range(lags):
-        rows.append(found.following[rows[-1]])
-        rows = [row[rows[-1] >= 0] for row in rows]
+    whole_series = Series(found.values, found.following)
+    rows = whole_series.steps(lags)
     if not len(rows[0]):
         raise InputError(
             f"{found.name}: no value is followed by {'another' if lags == 1 else f'{lags} more'}"
             f"{'' if group is None else ' of its group'}; a gap or a missing value ends a run"
         )
-    columns = [found.values.take(row) for row in rows]
-    return Table(columns[:-1] + columns[1:], found.name, found.lines[rows[0]], lags)
+    sides = whole_series.pairs(lags)
+    columns = list(sides) if lags == 1 else [*sides[0].columns, *sides[1].columns]
+    return Table(columns, found.name, found.lines[rows[0]], lags, whole_series)
 
 
 def read_run(path: PathLike, column: Choice = None, most: int | None = None) -> Table:

@@ -15,7 +15,7 @@ from exactconley.files.table import Choice, Choices, Sheet
 
 
 @dataclass(frozen=True, eq=False)
-class Series:
+class Found:
     """Values from the oldest on, NaN where missing, and the row that follows each, or -1."""
 
     values: Column
@@ -27,7 +27,7 @@ class Series:
 
 def read_series(
     path: PathLike, column: Choice, group: Choices, option: str, most: int | None = None
-) -> Series:
+) -> Found:
     """The column that the argument ``option`` chooses. No successor lies across a gap."""
     sheet = Sheet(path, [column] if group is None else [column, group])
     groups, timed = sheet.find(group, "group"), time_columns(sheet)
@@ -58,10 +58,10 @@ def read_series(
     following = np.full(len(values), -1)
     if not newest_first:
         following[now[single]] = then[single]
-        return Series(values, sheet.name, body.lines, following, blank)
+        return Found(values, sheet.name, body.lines, following, blank)
     flipped = np.arange(len(values))[::-1]
     following[flipped[then[single]]] = flipped[now[single]]
-    return Series(values.take(flipped), sheet.name, body.lines[flipped], following, blank)
+    return Found(values.take(flipped), sheet.name, body.lines[flipped], following, blank)
 
 
 def _group_codes(body: Body, groups: list[int], present: Mask) -> Indices:

@@ -1,0 +1,161 @@
+"""A time series: its values, which of them follows which, and where known its times and groups."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactconley.exact.arguments import listed
+from exactconley.exact.column import Column, Indices
+from exactconley.exact.points import Points
+
+# Pairs are a series if more than this share of them start where the one before ended. Less would
+# admit more runs of two values, and more experiments on a few levels that chain by chance.
+_CHAINED = 1 / 2
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """Values from the oldest on, NaN where missing, and the row that follows each, or -1.
+
+    ``times`` are floats or ``datetime64``. Row i belongs to the group ``labels[groups[i]]``, and
+    the rows of different groups may be interleaved.
+
+    >>> series = Series.of([1, 2, None, 4, 5, 6])
+    >>> [run.tolist() for run in series.runs()], [side.texts() for side in series.pairs()]
+    ([[0, 1], [3, 4, 5]], [['1', '4', '5'], ['2', '5', '6']])
+    """
+
+    values: Column
+    following: Indices
+    times: NDArray[Any] | None = None
+    time_name: str = ""
+    groups: Indices | None = None
+    labels: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, values: Any, name: str = "values") -> "Series":
+        """Read a list, an array or a pandas column. NaN, None or a masked value is a gap."""
+        if isinstance(values, Series):
+            return values
+        column = _with_gaps(values, name)
+        present = ~np.isnan(column.floats)
+        linked = present & np.append(present[1:], False)
+        following = np.where(linked, np.arange(1, len(column) + 1), -1)
+        if not hasattr(values, "iloc"):
+            return cls(column, following)
+        index = values.index
+        times = np.asarray(index.to_timestamp() if hasattr(index, "asfreq") else index.values)
+        known = times.dtype.kind in "iufM"
+        return cls(column, following, times if known else None, str(index.name or ""))
+
+    @classmethod
+    def chained(cls, x: Column | Points, y: Column | Points) -> "Series | None":
+        """The series whose `pairs` these are, or None. It may have several runs."""
+        before, after = (side.columns if isinstance(side, Points) else (side,) for side in (x, y))
+        if len(x) != len(y) or len(before) != len(after):
+            return None
+        first = before[0]
+        if isinstance(first, _Lagged) and first.series is not None:
+            lags = [c.lag if isinstance(c, _Lagged) else None for c in (*before, *after)]
+            same = all(getattr(c, "series", None) is first.series for c in (*before, *after))
+            if same and lags == [*range(len(before)), *range(1, len(before) + 1)]:
+                return first.series
+        rows = np.arange(len(x))
+        if any(a.compare(rows, b, rows).any() for a, b in zip(before[1:], after, strict=False)):
+            return None
+        signs = [a.compare(rows[1:], b, rows[:-1]) for a, b in zip(before, after, strict=True)]
+        linked = ~np.any(signs, axis=0)
+        if linked.sum() <= _CHAINED * len(linked):
+            return None
+        # Each pair gives its oldest value, and the last of a run gives all the others too.
+        given = np.ones((len(x), len(after) + 1), bool)
+        given[:-1, 1:] = ~linked[:, None]
+        pair, lag = np.nonzero(given)
+        values = Column.joined([first, *after]).take(lag * len(x) + pair)
+        following = np.where(lag == len(after), -1, np.arange(1, len(pair) + 1))
+        return cls(replace(values, name=first.name), following)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def name(self) -> str:
+        """The name of its column, or nothing."""
+        return self.values.name
+
+    def steps(self, lags: int = 1) -> list[Indices]:
+        """The rows that ``lags`` more follow, then their successors, and so on."""
+        rows = [np.arange(len(self))]
+        for _ in range(lags):
+            rows.append(self.following[rows[-1]])
+            rows = [row[rows[-1] >= 0] for row in rows]
+        return rows
+
+    def pairs(self, lags: int = 1) -> tuple[Any, Any]:
+        """x and y, which remember this series: a Column each, or Points of successive values."""
+        taken = map(self.values.take, self.steps(lags))
+        columns = tuple(
+            _Lagged(c.floats, c.cells, c.rows, c.name, self, lag) for lag, c in enumerate(taken)
+        )
+        return columns[:2] if lags == 1 else (Points(columns[:-1]), Points(columns[1:]))
+
+    def runs(self) -> list[Indices]:
+        """The rows of each unbroken stretch, group by group. A lone value is a run too."""
+        rows = np.flatnonzero(~np.isnan(self.values.floats))
+        if self.groups is not None:
+            rows = rows[np.argsort(self.groups[rows], kind="stable")]
+        ends = np.flatnonzero(self.following[rows[:-1]] != rows[1:])
+        return np.split(rows, ends + 1) if len(rows) else []
+
+    def take(self, rows: Indices) -> "Series":
+        """These rows alone. A value whose successor is left out ends its run."""
+        position = np.full(len(self) + 1, -1)
+        position[rows] = np.arange(len(rows))
+        return replace(
+            self,
+            values=self.values.take(rows),
+            following=position[self.following[rows]],
+            times=None if self.times is None else self.times[rows],
+            groups=None if self.groups is None else self.groups[rows],
+        )
+
+    def when(self, row: int) -> str:
+        """A row's time, or without times its number from 1."""
+        if self.times is None:
+            return str(row + 1)
+        if self.times.dtype.kind == "M":
+            return str(np.datetime_as_string(self.times[row], "auto")).replace("T", " ")
+        return f"{self.times[row]:.15g}"
+
+
+@dataclass(frozen=True, eq=False)
+class _Lagged(Column):
+    """The values ``lag`` steps after each start. A part of them no longer knows the series."""
+
+    series: Series | None = None
+    lag: int = 0
+
+
+def _is_missing(value: object) -> bool:
+    return value is None or (isinstance(value, float | np.floating) and value != value)
+
+
+def _with_gaps(values: Any, name: str) -> Column:
+    """`Column.of`, with NaN for each missing value."""
+    if isinstance(values, Column):
+        return values
+    if hasattr(values, "iloc"):
+        missing = np.asarray(values.isna())
+        filled = values.astype(object) if np.asarray(values).dtype == object else values
+        filled = filled.mask(missing, 0)
+    elif isinstance(values, np.ndarray) and values.dtype.kind in "iuf":
+        missing = np.ma.getmaskarray(values) | np.isnan(np.asarray(values))
+        filled = np.where(missing, 0, np.asarray(values))
+    else:
+        items = listed(values, name, "a sequence of numbers")
+        missing = np.fromiter(map(_is_missing, items), bool, len(items))
+        filled = [0.0 if gap else item for item, gap in zip(items, missing.tolist(), strict=True)]
+    column = Column.of(filled, name)
+    return replace(column, floats=np.where(missing, np.nan, column.floats))
