@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from exactconley import limits
 from exactconley.dynamics.cubical.grid import Integers
 from exactconley.dynamics.cubical.keys import Keys, Ranges, TooLargeError, spread
+from exactconley.exact.column import Mask
 
 
 class Rectangles(NamedTuple):
@@ -63,7 +63,7 @@ class Graph:
         labels, samples = _morse_sets(arcs, loops)
         return cls(cells, cell_keys, by_key, rectangles, rows, incomplete, arcs, labels, samples)
 
-    def reached_from(self, cell: int) -> NDArray[np.bool[Any]]:
+    def reached_from(self, cell: int) -> Mask:
         """Which cells a path from this one ends in. The cell itself is one."""
         from scipy.sparse.csgraph import breadth_first_order
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from exactconley import limits
 from exactconley.dynamics.cubical.grid import Integers
 from exactconley.errors import InputError
+from exactconley.exact.column import Mask
 
 
 class TooLargeError(InputError):
@@ -99,7 +99,7 @@ class Ranges(NamedTuple):
         kept = (starts < stops) & self.find(starts)[1] & ~other.find(starts)[1]
         return Ranges(starts[kept], stops[kept])
 
-    def find(self, values: Integers) -> tuple[Integers, NDArray[np.bool[Any]]]:
+    def find(self, values: Integers) -> tuple[Integers, Mask]:
         """For each value, the range that holds it, and whether any does."""
         at = self.stops.searchsorted(values, "right")
         return at, self.starts.searchsorted(values, "right") > at

@@ -2,22 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from exactconley import limits
 from exactconley.dynamics.cubical.graph import Graph, Rectangles
 from exactconley.dynamics.cubical.grid import Floats, Grid, Integers
 from exactconley.dynamics.cubical.keys import Ranges, TooLargeError, spread
+from exactconley.exact.column import Mask
 
 # Given cells of a grid, the ends of intervals that hold their images: a row for each axis.
 Enclose: TypeAlias = Callable[[Grid, Integers], tuple[Sequence[Floats], Sequence[Floats]]]
 # For each axis, where images are cut off.
 Space: TypeAlias = Sequence[tuple[Fraction | None, Fraction | None]]
 # Entry (i, j) says that Morse set i is above Morse set j.
-Order: TypeAlias = NDArray[np.bool[Any]]
+Order: TypeAlias = Mask
 
 FIRST_BITS = 10  # The first level has about 2**10 cells.
 CROWD = 512  # With more Morse sets than this on a level, those that touch are merged.
