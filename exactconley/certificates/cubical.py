@@ -11,6 +11,9 @@ from exactconley.dynamics.cubical.grid import Box, Floats
 from exactconley.dynamics.cubical.morse import MorseGraph, MorseSet
 from exactconley.dynamics.findings import Finding
 from exactconley.exact.enclosure import Enclosure
+from exactconley.exact.formula import Parameter
+from exactconley.exact.numbers import rational, text
+from exactconley.exact.words import abridged
 from exactconley.files.figures import save_figure
 from exactconley.files.storage import PathLike
 from exactconley.plot.cubical import morse_figure, morse_graph_dot
@@ -56,23 +59,30 @@ class MapSource(Protocol):
 
 @dataclass(frozen=True)
 class FormulaSource:
-    """A formula's canonical text. All that follows from it is certain."""
+    """A formula's canonical text. All that follows from it is certain, for all its parameters."""
 
     text: str
     names: tuple[str, ...]
+    parameters: tuple[Parameter, ...] = ()
     probability: Enclosure = Enclosure(Decimal(1), Decimal(1))  # noqa: RUF009
     reached: bool = True
     samples: None = None
 
     @property
     def title(self) -> str:
-        return report.rule(self.text, self.names, 80)
+        return report.rule(self.text, self.names, 80) + self._for_every(2)
 
     def to_dict(self) -> dict[str, Any]:
-        return {"formula": self.text, "probability": self.probability.to_dict()}
+        ranges = {name: [text(lo), text(hi)] for name, lo, hi in self.parameters}
+        stated = {"parameters": ranges} if ranges else {}
+        return {"formula": self.text, **stated, "probability": self.probability.to_dict()}
 
     def heading(self) -> list[Section]:
-        return [Section(f"Proved for the map {report.rule(self.text, self.names, 300)}.")]
+        rule = report.rule(self.text, self.names, 300)
+        return [Section(f"Proved for the map {rule}{self._for_every(4)}.")]
+
+    def _for_every(self, most: int) -> str:
+        return f", for every {abridged(self.parameters, most)}" if self.parameters else ""
 
     def closing(self) -> list[Section]:
         return []
@@ -154,5 +164,7 @@ class CubicalCertificate:
 
 def opened(stored: dict[str, Any]) -> CubicalCertificate:
     """The result that a verified document with a formula states."""
-    source = FormulaSource(stored["formula"], VARIABLES[: len(stored["box"])])
+    ranges = stored.get("parameters", {}).items()
+    parameters = tuple(Parameter(name, *map(rational, ends)) for name, ends in ranges)
+    source = FormulaSource(stored["formula"], VARIABLES[: len(stored["box"])], parameters)
     return CubicalCertificate(source, stored_graph(stored), deepcopy(stored))

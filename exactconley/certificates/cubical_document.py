@@ -12,7 +12,6 @@ from exactconley.dynamics.index import ConleyIndex, MatrixMap
 from exactconley.exact.numbers import text
 
 FORMAT = "exactconley-cubical"
-VERSION = 1
 
 
 def document(graph: MorseGraph, source: dict[str, Any]) -> dict[str, Any]:
@@ -25,7 +24,7 @@ def document(graph: MorseGraph, source: dict[str, Any]) -> dict[str, Any]:
         )
     return {
         "format": FORMAT,
-        "version": VERSION,
+        "version": 2 if "parameters" in source else 1,
         **source,
         "box": _box(graph.grid.box),
         "cells": graph.grid.size,

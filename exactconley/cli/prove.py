@@ -4,6 +4,7 @@ The formula has one part for each axis, separated by commas, in the variables x,
 """
 
 import argparse
+from typing import Any
 
 from exactconley.certificates.prove import prove
 from exactconley.cli import outputs, status
@@ -13,18 +14,44 @@ EXAMPLE = 'exactconley prove "1 - 1.4*x**2 + y, 0.3*x" --box=-2:2,-0.7:0.7 --cel
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_map_options(parser)
+    outputs.add_output_options(parser)
+
+
+def add_map_options(parser: argparse.ArgumentParser) -> None:
+    """Add the formula, its box and its parameters."""
     parser.add_argument("formula", metavar="FORMULA", help="the map, such as 'y, x*exp(1 - x)'")
     parser.add_argument("--box", required=True, metavar="LO:HI,...", help="the ends of each axis")
     parser.add_argument(
         "--cells", type=int, default=256, help="cells along each axis, a power of two (default 256)"
     )
-    outputs.add_output_options(parser)
+    parser.add_argument(
+        "--parameter",
+        action="append",
+        default=[],
+        metavar="NAME=LO:HI",
+        help="a name in the formula, with its interval or its one value; may be repeated",
+    )
 
 
-def run(options: argparse.Namespace) -> int:
+def map_arguments(options: argparse.Namespace) -> dict[str, Any]:
+    """Those options, as the library's arguments."""
     box = [side.split(":") for side in options.box.split(",")]
     if any(len(ends) != 2 for ends in box):
         raise InputError(f"--box: {shown(options.box)} is not LO:HI for each axis, as in -2:2,0:1")
+    parameters: dict[str, Any] = {}
+    for written in options.parameter:
+        name, _, value = (part.strip() for part in written.partition("="))
+        if not value or value.count(":") > 1:
+            raise InputError(f"--parameter: {shown(written)} is not like r=3.5 or k=1:1.1")
+        if name in parameters:
+            raise InputError(f"--parameter: {shown(name)} is given twice")
+        parameters[name] = value.split(":") if ":" in value else value
+    return {"f": options.formula, "box": box, "cells": options.cells, "parameters": parameters}
+
+
+def run(options: argparse.Namespace) -> int:
+    arguments = map_arguments(options)
     outputs.check(options, "-")
-    outputs.write_and_print(options, prove(options.formula, box, cells=options.cells))
+    outputs.write_and_print(options, prove(**arguments))
     return status.DONE

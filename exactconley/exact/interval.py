@@ -61,6 +61,10 @@ class Interval:
         )
 
     @staticmethod
+    def between(lo: Fraction, hi: Fraction) -> "Interval":
+        return Interval(Interval.constant(lo).lo, Interval.constant(hi).hi)
+
+    @staticmethod
     def pi() -> "Interval":
         return Interval(math.pi, math.nextafter(math.pi, 4))
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from exactconley.checker.cubical.dynamics import FIELDS, prove_dynamics
-from exactconley.checker.cubical.formula import Formula
+from exactconley.checker.cubical.formula import Formula, read_parameters
 from exactconley.checker.cubical.grid import read_grid
 from exactconley.checker.enclosures import Stated
 from exactconley.checker.reading import expect, fields, items, require, version
@@ -12,12 +12,14 @@ from exactconley.checker.tensor import verify_samples
 
 def verify_cubical(document: dict[str, Any]) -> None:
     """Re-prove a Morse graph on a grid."""
-    version(document, 1)
     if "model" in document:
+        version(document, 1)
         verify_samples(document)
         return
-    fields(document, "", (*FIELDS, "formula", "probability"))
+    optional = ("parameters",) if version(document, 1, 2) == 2 else ()
+    fields(document, "", (*FIELDS, "formula", "probability"), optional)
     probability = Stated.of(document["probability"], "probability")
     require(probability.lower <= 1 <= probability.upper, "probability", "for a formula, it is 1")
     expect(items(document["levels"], "levels"), "levels", "a formula needs at least one")
-    prove_dynamics(document, Formula(document["formula"], read_grid(document)).image)
+    parameters = read_parameters(document.get("parameters", {}))
+    prove_dynamics(document, Formula(document["formula"], read_grid(document), parameters).image)

@@ -4,13 +4,16 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeAlias
 
-from flint import arb, ctx, fmpq_mpoly_ctx
+from flint import arb, ctx, fmpq, fmpq_mpoly_ctx
 
 from exactconley.checker.cubical import intervals
 from exactconley.checker.cubical.grid import Cell, Grid
 from exactconley.checker.cubical.intervals import Interval
 from exactconley.checker.cubical.parsing import Operation, parse
+from exactconley.checker.reading import expect, fields, numbers
 
+# The ends of each parameter's interval, by name.
+Parameters: TypeAlias = dict[str, list[fmpq]]
 _Step: TypeAlias = tuple[Callable[..., Interval | None], tuple[int, ...], bool]
 
 _FUNCTIONS: dict[str, Callable[..., Interval | None]] = {
@@ -30,12 +33,20 @@ _FUNCTIONS: dict[str, Callable[..., Interval | None]] = {
 _PARTS, _TERMS, _DEGREE, _BITS = 600, 100, 16, 4096
 
 
-class Formula:
-    """A map on the box of a grid."""
+def read_parameters(value: object) -> Parameters:
+    """The field ``parameters``."""
+    stated = fields(value, "parameters", (), value if isinstance(value, dict) else ())
+    parameters = {name: numbers(ends, f"parameters.{name}", 2) for name, ends in stated.items()}
+    expect(all(lo <= hi for lo, hi in parameters.values()), "parameters", "an interval is empty")
+    return parameters
 
-    def __init__(self, text: object, grid: Grid) -> None:
-        self._grid = grid
-        self._operations, self._outputs = parse(text, grid.dimension)
+
+class Formula:
+    """A map on the box of a grid, for every value of its parameters."""
+
+    def __init__(self, text: object, grid: Grid, parameters: Parameters | None = None) -> None:
+        self._grid, self._parameters = grid, parameters or {}
+        self._operations, self._outputs = parse(text, grid.dimension, list(self._parameters))
         self._seamless = _seamless(self._operations)
         self._by_precision: dict[int, tuple[list[Interval | None], list[tuple[int, _Step]]]] = {}
 
@@ -60,6 +71,8 @@ class Formula:
     def _prepared(self) -> tuple[list[Interval | None], list[tuple[int, _Step]]]:
         """The constants at the working precision, and the steps that give the other values."""
         values: list[Interval | None] = [None] * len(self._operations)
+        for place, (lo, hi) in enumerate(self._parameters.values(), self._grid.dimension):
+            values[place] = arb(lo), arb(hi)
         steps = []
         for place, (name, operands, value) in enumerate(self._operations):
             if name in ("number", "pi"):

@@ -1,6 +1,7 @@
 """The text of a formula, as a list of operations."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from flint import fmpq
@@ -11,7 +12,7 @@ from exactconley.errors import shown
 
 _OPERATIONS = 3 * limits.FORMULA_OPERATIONS  # Here a ratio or a negative number takes several.
 _CONSTANT_BITS = 14_000
-_TOKEN = re.compile(r"\d+(?:\.\d+)?(?:e[+-]?\d+)?|[a-z]+\d*|\*\*|==|[^ ]", re.ASCII | re.DOTALL)
+_TOKEN = re.compile(r"\d+(?:\.\d+)?(?:e[+-]?\d+)?|[A-Za-z_]\w*|\*\*|==|[^ ]", re.ASCII | re.DOTALL)
 _FUNCTIONS = {
     **dict.fromkeys(("exp", "log", "sqrt", "sin", "cos", "tanh", "abs", "floor"), 1),
     **dict.fromkeys(("min", "max"), 2),
@@ -19,20 +20,25 @@ _FUNCTIONS = {
 
 
 class Operation(NamedTuple):
-    """``operands`` are places of earlier operations. ``value`` is a number or a whole exponent."""
+    """``operands`` are places of earlier operations.
+
+    ``value`` is a number, a whole exponent, or a parameter's position among the parameters.
+    """
 
     name: str
     operands: tuple[int, ...] = ()
     value: fmpq | None = None
 
 
-def parse(text: object, dimension: int) -> tuple[list[Operation], list[int]]:
-    """The operations, the first of which are the variables, and the places of the outputs."""
+def parse(
+    text: object, dimension: int, parameters: Sequence[str] = ()
+) -> tuple[list[Operation], list[int]]:
+    """The operations, the variables first and the parameters next, and the outputs' places."""
     if not isinstance(text, str) or len(text) > limits.FORMULA_LENGTH or not text.isascii():
         raise malformed(
             text, "formula", f"ASCII text within the limit of {limits.FORMULA_LENGTH:,} characters"
         )
-    parser = _Parser(text, "xyz"[:dimension])
+    parser = _Parser(text, "xyz"[:dimension], parameters)
     outputs = parser.formula()
     expect(len(outputs) == dimension, "formula", "it must have one part for each axis")
     return list(parser.places), outputs
@@ -41,10 +47,15 @@ def parse(text: object, dimension: int) -> tuple[list[Operation], list[int]]:
 class _Parser:
     """Recursive descent. Each method reads one rule of the grammar, and returns its place."""
 
-    def __init__(self, text: str, variables: str) -> None:
+    def __init__(self, text: str, variables: str, parameters: Sequence[str]) -> None:
         self.tokens = ["", "", *reversed(_TOKEN.findall(text))]  # The next token is the last.
         self.places: dict[Operation, int] = {}
         self.names = {name: self.place(name) for name in variables}
+        for k, name in enumerate(parameters):
+            taken = name in (*variables, *_FUNCTIONS, "where", "pi")
+            free = name.isascii() and name.isidentifier() and not taken
+            expect(free, "parameters", f"{shown(name)} cannot be a parameter's name")
+            self.names[name] = self.place("parameter", value=fmpq(k))
         self.constants: dict[int, fmpq] = {}
         self.depth = 0
 

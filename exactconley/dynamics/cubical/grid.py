@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from exactconley import limits
 from exactconley.errors import InputError, shown
 from exactconley.exact.arguments import listed
+from exactconley.exact.formula import outer_ends
 from exactconley.exact.interval import Interval
-from exactconley.exact.numbers import rational, whole
+from exactconley.exact.numbers import whole
 
 Integers: TypeAlias = NDArray[np.signedinteger[Any]]
 Floats: TypeAlias = NDArray[np.float64]
@@ -146,7 +147,7 @@ def _side(pair: Any, name: str, size: int) -> tuple[Fraction, Fraction]:
     ends = listed(pair, name, "a pair (lo, hi)")
     if len(ends) != 2:
         raise InputError(f"{name}: {shown(pair)} is not a pair (lo, hi)")
-    lo, hi = (rational(end, name) for end in ends)
+    lo, hi = outer_ends(ends[0], ends[1], name)
     if lo >= hi:
         raise InputError(f"{name}: {shown(pair)} is empty; put the lower end first")
     magnitude = max(abs(lo), abs(hi))

@@ -3,6 +3,7 @@
 An arithmetic is a class with a function for each of these operations:
 
     constant(rational), pi()
+    between(lo, hi)             any number between two rationals; only for a formula's parameters
     add, subtract, multiply, divide, negative, square, absolute, minimum, maximum, floor
     exp, log, sqrt, sin, cos, tanh
     power(a, n)                 for a whole number n >= 3
@@ -11,12 +12,13 @@ An arithmetic is a class with a function for each of these operations:
 """
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from exactconley import limits
+from exactconley.exact.numbers import text
 
 _LARGEST = 10**limits.EXPONENT
 _RATIONAL: dict[str, Callable[..., Fraction]] = {
@@ -37,12 +39,25 @@ _COMPARISONS = {
 }
 
 
+class Parameter(NamedTuple):
+    """A named number that is known only to lie in [lo, hi]."""
+
+    name: str
+    lo: Fraction
+    hi: Fraction
+
+    def __str__(self) -> str:
+        if self.lo == self.hi:
+            return f"{self.name} = {text(self.lo)}"
+        return f"{self.name} in [{text(self.lo)}, {text(self.hi)}]"
+
+
 class Operation(NamedTuple):
     """``operands`` are places of earlier operations."""
 
     name: str
     operands: tuple[int, ...] = ()
-    detail: Any = None  # A variable's name, a constant's value or a power's exponent.
+    detail: Any = None  # A variable's name, a `Parameter`, a constant or a power's exponent.
 
 
 @dataclass(frozen=True)
@@ -53,14 +68,30 @@ class Formula:
     operations: tuple[Operation, ...]
     results: tuple[int, ...]
 
-    def replay(self, arithmetic: Any) -> Callable[..., list[Any]]:
-        """The function from the variables' values to the value of every operation."""
+    @property
+    def parameters(self) -> list[Parameter]:
+        """Those that are intervals, by name. One with a single value has become a constant."""
+        return sorted(detail for name, _, detail in self.operations if name == "parameter")
+
+    def replay(
+        self, arithmetic: Any, given: Mapping[str, Any] | None = None
+    ) -> Callable[..., list[Any]]:
+        """The function from the variables' values to the value of every operation.
+
+        A parameter has the value that is ``given`` for its name, and otherwise its whole interval.
+        """
         count = len(self.variables)
         known: list[Any] = [None] * len(self.operations)
         steps = []
         for place, (name, operands, detail) in enumerate(self.operations[count:], count):
             if name == "constant":
                 known[place] = arithmetic.constant(detail)
+                continue
+            if name == "parameter":
+                label, lo, hi = detail
+                known[place] = (
+                    given[label] if given and label in given else arithmetic.between(lo, hi)
+                )
                 continue
             if name == "power":
                 operands = (*operands, len(known))
@@ -115,10 +146,16 @@ class FormulaError(Exception):
 class Builder:
     """Collects operations, each once, and works out arithmetic on rational constants exactly."""
 
-    def __init__(self, variables: Sequence[str]) -> None:
+    def __init__(self, variables: Sequence[str], parameters: Sequence[Parameter] = ()) -> None:
         self.variables = tuple(variables)
         self.operations = [Operation("variable", (), name) for name in variables]
         self._places = {operation: place for place, operation in enumerate(self.operations)}
+        self.parameters = {each.name: self.parameter(each) for each in parameters}
+
+    def parameter(self, parameter: Parameter) -> int:
+        if parameter.lo == parameter.hi:
+            return self.constant(parameter.lo)
+        return self._store(Operation("parameter", (), parameter))
 
     def constant(self, value: Fraction | int) -> int:
         if max(abs(value.numerator), value.denominator) >= _LARGEST:

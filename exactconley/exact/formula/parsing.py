@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from exactconley import limits
 from exactconley.errors import InputError, shown
-from exactconley.exact.formula.operations import Builder, Formula, FormulaError
+from exactconley.exact.formula.operations import Builder, Formula, FormulaError, Parameter
 from exactconley.exact.numbers import rational
 
 # How tightly each kind of operator binds, as in Python.
@@ -61,13 +61,20 @@ class _Token(NamedTuple):
     position: int
 
 
-def parse(text: str, name: str, variables: Sequence[str]) -> Formula:
+def is_free_name(name: str) -> bool:
+    """Whether a parameter may have this name. It may be e, which is then not Euler's number."""
+    return name.isascii() and name.isidentifier() and name not in (*_FUNCTIONS, *_TYPESET, "pi")
+
+
+def parse(
+    text: str, name: str, variables: Sequence[str], parameters: Sequence[Parameter] = ()
+) -> Formula:
     """Read definitions such as ``a = 1.4;``, if any, and then outputs separated by commas."""
     if len(text) > limits.FORMULA_LENGTH:
         raise InputError(
             f"{name}: it is longer than the limit of {limits.FORMULA_LENGTH:,} characters"
         )
-    parser = _Parser(text, variables)
+    parser = _Parser(text, Builder(variables, parameters))
     try:
         return parser.formula()
     except (FormulaError, InputError) as error:
@@ -78,9 +85,9 @@ def parse(text: str, name: str, variables: Sequence[str]) -> Formula:
 
 
 class _Parser:
-    def __init__(self, text: str, variables: Sequence[str]) -> None:
-        self.builder = Builder(variables)
-        self.names = {name: place for place, name in enumerate(variables)}
+    def __init__(self, text: str, builder: Builder) -> None:
+        self.builder = builder
+        self.names = {name: k for k, name in enumerate(builder.variables)} | builder.parameters
         self.end = self.blamed = _Token("end", "", len(text))  # An error is at `blamed`.
         found = _TOKEN.finditer(text)
         tokens = [_Token(m.lastgroup, _TYPESET.get(m[0], m[0]), m.start()) for m in found]
@@ -159,8 +166,9 @@ class _Parser:
             raise FormulaError(
                 f"{shown(token.text)} is not one of the functions {', '.join(_FUNCTIONS)}"
             )
+        known = ", ".join([*self.builder.variables, *self.builder.parameters])
         raise FormulaError(
-            f"{shown(token.text)} is unknown; use {', '.join(self.builder.variables)}, pi and e, "
+            f"{shown(token.text)} is unknown; use {known}, pi and e, "
             "with * between factors, or first give it a value, as in 'a = 1.4; a*x'"
         )
 

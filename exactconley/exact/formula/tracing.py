@@ -7,12 +7,13 @@ after ``x = max(x, 1e-18)``, x would be a plain float on one branch, and Python 
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from itertools import count
 from typing import Any, NoReturn
 
 import numpy as np
 
 from exactconley.errors import InputError, shown
-from exactconley.exact.formula.operations import Builder, Formula, FormulaError
+from exactconley.exact.formula.operations import Builder, Formula, FormulaError, Parameter
 from exactconley.exact.numbers import rational
 
 _SUPPORTED = (
@@ -31,14 +32,21 @@ _TYPED_DOUBLE_DIGITS = 12
 # A computed float stands for p/q times a known constant if it is within four roundings of that,
 # and p*q is at most this. Under one in ten million other floats is so near by chance.
 _SIMPLE, _NEAR = 10**6, Fraction(4, 2**53)
+# Any other long float may stand for a number this many floats away, as after a few operations.
+_NEIGHBOURS = 4
 
 
 def trace(
-    function: Callable[..., Any], name: str, variables: Sequence[str], *, event: bool = False
+    function: Callable[..., Any],
+    name: str,
+    variables: Sequence[str],
+    parameters: Sequence[Parameter] | None,
+    *,
+    event: bool = False,
 ) -> Formula:
     """Trace the function twice, to see that it depends on its arguments alone."""
     kind = _EventTracer if event else _Tracer
-    first, second = (kind(name, variables).run(function) for _ in range(2))
+    first, second = (kind(name, variables, parameters).run(function) for _ in range(2))
     if first != second:
         raise InputError(
             f"{name}: two calls gave different results; it must depend on its arguments alone"
@@ -47,12 +55,19 @@ def trace(
 
 
 class _Tracer:
-    def __init__(self, name: str, variables: Sequence[str]) -> None:
-        self.name, self.builder = name, Builder(variables)
+    def __init__(
+        self, name: str, variables: Sequence[str], parameters: Sequence[Parameter] | None
+    ) -> None:
+        self.name, self.builder = name, Builder(variables, parameters or ())
+        # The places of the long floats, if they may become intervals.
+        self.floats: dict[tuple[Fraction, Fraction], int] | None = (
+            None if parameters is None else {}
+        )
+        self.new_names = (f"c{k}" for k in count(1) if f"c{k}" not in self.builder.parameters)
         self.refusal: InputError | None = None
 
     def run(self, function: Callable[..., Any]) -> Formula:
-        variables = self.builder.variables
+        variables = [*self.builder.variables, *self.builder.parameters]
         try:
             value = self.call(function)
             several = isinstance(value, tuple | list) or getattr(value, "ndim", 0) > 0
@@ -69,7 +84,9 @@ class _Tracer:
         return formula
 
     def call(self, function: Callable[..., Any]) -> Any:
-        return function(*(Symbol(self, place) for place in range(len(self.builder.variables))))
+        variables = (Symbol(self, place) for place in range(len(self.builder.variables)))
+        named = {name: Symbol(self, place) for name, place in self.builder.parameters.items()}
+        return function(*variables, **named)
 
     def ask(self, test: "Symbol") -> bool:
         self.refuse(_BRANCHES)
@@ -94,12 +111,22 @@ class _Tracer:
         if isinstance(value, float | np.floating):
             digits = _TYPED_DIGITS.get(type(value), _TYPED_DOUBLE_DIGITS)
             if Fraction(f"{value:.{digits}g}") != exact:
-                return self._meant(value) or self.refuse(
-                    f"the float {value!s} looks rounded, and what it stands for is not plain; "
-                    f"write Fraction('{value!s}') for exactly that decimal, or give the formula "
-                    "as text, where constants such as sqrt(2) are exact"
-                )
+                return self._meant(value) or self._around(value)
         return self.builder.constant(exact)
+
+    def _around(self, value: float | np.floating[Any]) -> int:
+        """The place of a new parameter, whose interval holds a long float and its neighbours."""
+        if self.floats is None:
+            self.refuse(
+                f"the float {value!s} looks rounded, and what it stands for is not plain; "
+                f"write Fraction('{value!s}') for exactly that decimal, or give the formula "
+                "as text, where constants such as sqrt(2) are exact"
+            )
+        reach = _NEIGHBOURS * abs(np.spacing(value))
+        ends = rational(value - reach), rational(value + reach)
+        if ends not in self.floats:
+            self.floats[ends] = self.builder.parameter(Parameter(next(self.new_names), *ends))
+        return self.floats[ends]
 
     def _meant(self, value: float | np.floating[Any]) -> int | None:
         """The place of what a long float plainly stands for, such as 1/3, 2**-30 or 2 pi."""
@@ -130,8 +157,8 @@ class _EventTracer(_Tracer):
     make a single path, on which no number has been chosen.
     """
 
-    def __init__(self, name: str, variables: Sequence[str]) -> None:
-        super().__init__(name, variables)
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
         self.answers: dict[int, bool] = {}
 
     def ask(self, test: "Symbol") -> bool:

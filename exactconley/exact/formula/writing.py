@@ -1,6 +1,7 @@
 """The one text of a formula, which a certificate stores. It is read back as the same formula."""
 
 from collections import Counter
+from itertools import count
 from typing import NamedTuple
 
 from exactconley import limits
@@ -31,6 +32,7 @@ _PATTERNS: dict[str, tuple[str, int, tuple[int, ...]]] = {
     "power": ("{}**{detail}", EXPONENT, (ATOM,)),
     "real_power": ("{}**{}", EXPONENT, (ATOM, ATOM)),
     "variable": ("{detail}", ATOM, ()),
+    "parameter": ("{detail.name}", ATOM, ()),
     "pi": ("pi", ATOM, ()),
 }
 
@@ -59,11 +61,13 @@ def written_parts(formula: Formula) -> tuple[list[str], list[str]]:
     definitions: list[str] = []
     parts: list[_Part] = []
     texts = []
+    taken = {each.name for each in formula.parameters}
+    names = (f"v{k}" for k in count(1) if f"v{k}" not in taken)
     for place, operation in enumerate(formula.operations):
         part = _written(operation, [parts[i] for i in operation.operands])
         texts.append(part.text)
         if part.depth >= _DEEP or (uses[place] > 1 and len(part.text) >= _LONG):
-            name = f"v{len(definitions) + 1}"
+            name = next(names)
             definitions.append(f"{name} = {part.text}")
             part = _Part(name, ATOM)
         parts.append(part)
