@@ -60,14 +60,14 @@ def _terms(
     place = np.arange(count) + np.cumsum(np.diff(v, prepend=v[0] - 1) != 1)
     vertices = np.empty(place[-1] + 2, dtype=np.intp)
     vertices[place], vertices[place + 1] = v, v + 1
-    x, y = (pairs(column, vertices) for column in (samples.x, samples.y))
+    x, y = (_pairs(column, vertices) for column in (samples.x, samples.y))
     length, length_loss = _difference(x.at(place + 1), x.at(place))
     rate = factor.over(length)
 
     edge = np.r_[np.flatnonzero(batch.up), np.flatnonzero(batch.down)]
     ends = np.r_[batch.high[batch.up], batch.low[batch.down]]
     changes = np.diff(ends, prepend=-1) != 0
-    barrier = pairs(samples.x, ends[changes]).at(np.cumsum(changes) - 1)
+    barrier = _pairs(samples.x, ends[changes]).at(np.cumsum(changes) - 1)
     (a, a_loss), (b, b_loss) = (_difference(barrier, y.at(place[edge] + k)) for k in (0, 1))
     exponent = a.times(b).times(rate.at(edge))
     error = exponent.high * U * U * (40 + 7 * (a_loss + b_loss + length_loss[edge]))
@@ -93,7 +93,7 @@ def _terms(
     return covered, k.astype(np.int64) - least * _GRID, weight
 
 
-def pairs(column: Column, indices: Indices) -> Pair:
+def _pairs(column: Column, indices: Indices) -> Pair:
     """Samples as pairs, or NaN. This depends on their values, not on how they were given."""
     pair = shortest_decimals(column.floats[indices])
     pair.low[~column.shortest(indices)] = np.nan

@@ -16,17 +16,14 @@ from exactconley.exact.enclosure import Enclosure
 from exactconley.exact.numbers import as_fmpq
 from exactconley.models.brownian import bulk
 from exactconley.models.brownian.band import NEVER, SURELY
-from exactconley.models.brownian.bulk_series import series_hazard
 from exactconley.models.brownian.screening import Screened, screen
 from exactconley.models.brownian.series import Bridge, barrier_exponent, stay_and_escape
-from exactconley.precision import working_precision
 from exactconley.progress import track
 
 # Past this many edges that matter, the default engine is Arb alone.
 CONFIRMED_EDGES = 32
-# Past this many, floats are quicker than Arb: for edges that matter, and for those with a series.
+# Past this many, floats are quicker than Arb.
 _BULK_EDGES = 256
-_BULK_SERIES = 1024
 _BATCH = 8192
 
 
@@ -55,27 +52,13 @@ def lattice_probability(
     if engine == "auto" and len(screened.vertex) > CONFIRMED_EDGES:
         engine = "arb"
         if digits <= bulk.DIGITS and len(screened.vertex) > _BULK_EDGES:
-            evaluate = partial(product, *_in_bulk(lattice.samples, sigma2, screened, digits))
+            hazard, done = bulk.bulk_hazard(lattice.samples, sigma2, screened)
+            # A hazard's absolute error is the probability's relative error. If the hazard is
+            # small, its relative error is the failure's, and that is always small enough.
+            if float(hazard.rad()) < 10.0**-digits / 4:
+                evaluate = partial(product, screened.at(~done), hazard)
     probability, failure = enclose_probabilities(evaluate, digits, engine)
     return probability, failure
-
-
-def _in_bulk(
-    samples: Samples, sigma2: Fraction, screened: Screened, digits: int
-) -> tuple[Screened, arb]:
-    """The edges that floats cannot handle to these digits, and the hazard of all the others."""
-    # A hazard's absolute error is the probability's relative error. If the hazard is small, its
-    # relative error is the failure's.
-    unit, total = 10.0**-digits, arb(0)
-    hazard, done = bulk.bulk_hazard(samples, sigma2, screened)
-    if float(hazard.rad()) < unit / 4:  # Its relative error is always small enough.
-        screened, total = screened.at(~done), hazard
-    if np.count_nonzero(screened.series) > _BULK_SERIES:
-        hazard, done = series_hazard(samples, sigma2, screened, unit / 32)
-        if float(hazard.rad()) < unit / 16 * min(float(hazard), 1):
-            with working_precision(160):
-                screened, total = screened.at(~done), total + hazard
-    return screened, total
 
 
 def set_aside(arithmetic: Arithmetic, edges: int, threshold: int) -> Any:
