@@ -1,111 +1,100 @@
-"""Strong components of a graph of ranges, without the wait for SciPy to load."""
+"""Strong components of a graph whose arcs come in ranges, on the line and on a grid."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Up to this many nodes, squaring the matrix takes under a millisecond. SciPy takes 150 to load.
+_DENSE = 128
+# One more layer of the table costs each node two arcs. It pays if a node has this many to halve.
+_ARCS_PER_NODE = 16
 
 
-def strong_components(first: list[int], stop: list[int]) -> tuple[list[list[int]], list[int]]:
-    """The strong components that hold a cycle, and each node's depth in the search.
+class Rows(NamedTuple):
+    """Node owners[i] points to the nodes from starts[i] up to, but without, stops[i].
 
-    Node j has an arc to each node i with ``first[j] <= i < stop[j]``. This is Gabow's path-based
-    algorithm. It asks two things of a node's arcs, and each is answered for a whole range at once.
-
-    >>> strong_components(first=[1, 0, 0, 3], stop=[2, 1, 2, 4])
-    ([[0, 1], [3]], [0, 1, 0, 0])
+    The owners are sorted, no row is empty, and the rows of one owner are disjoint.
     """
-    size = len(first)
-    unseen, stack = _Unseen(size), _Stack(size)
-    depth = [0] * size
-    # The nodes from the search's start to where it is now, each with its place on the stack.
-    path: list[tuple[int, int]] = []
-    # The places that cut the stack into parts, each of which is known to be strongly connected.
-    roots: list[int] = []
-    components: list[list[int]] = []
 
-    def enter(node: int) -> None:
-        unseen.remove(node)
-        depth[node] = len(path)
-        place = stack.push(node)
-        path.append((node, place))
-        roots.append(place)
-
-    def leave() -> None:
-        node, place = path.pop()
-        # An arc to a node on the stack closes a cycle through all the parts from there on.
-        reached = stack.earliest(first[node], stop[node])
-        while roots[-1] > reached:
-            roots.pop()
-        if roots[-1] == place:  # Nothing leads further back, so the last part is complete.
-            roots.pop()
-            component = stack.pop_from(place)
-            if len(component) > 1 or first[node] <= node < stop[node]:
-                components.append(component)
-
-    while (start := unseen.first_from(0)) < size:
-        enter(start)
-        while path:
-            node = path[-1][0]
-            successor = unseen.first_from(first[node])
-            if successor < stop[node]:
-                enter(successor)
-            else:
-                leave()
-    return components, depth
+    owners: NDArray[np.integer[Any]]
+    starts: NDArray[np.integer[Any]]
+    stops: NDArray[np.integer[Any]]
 
 
-class _Unseen:
-    """The nodes that the search has not entered. One more, after the last, always stays."""
+@dataclass(frozen=True, eq=False)
+class RangeGraph:
+    """A graph on the nodes from 0 up to, but without, ``count``.
 
-    def __init__(self, size: int) -> None:
-        # An unseen node links to itself. Any other links ahead, and skips no unseen node.
-        self._link = list(range(size + 1))
+    >>> RangeGraph(4, Rows(*np.array([[0, 1, 2], [1, 0, 0], [2, 1, 2]]))).leaders().tolist()
+    [0, 0, 2, 3]
+    """
 
-    def remove(self, node: int) -> None:
-        self._link[node] = node + 1
+    count: int
+    rows: Rows
 
-    def first_from(self, node: int) -> int:
-        """The first unseen node at or after this one."""
-        link = self._link
-        while link[node] != node:
-            link[node] = link[link[node]]  # This halves the way for later calls.
-            node = link[node]
-        return node
+    def leaders(self) -> NDArray[np.intp]:
+        """For each node, the first node of its strong component."""
+        nodes = np.arange(self.count)
+        if self.count <= _DENSE:
+            reach = np.eye(self.count, dtype=np.float32)
+            for owner, start, stop in zip(*self.rows, strict=True):
+                reach[owner, start:stop] = 1
+            for _ in range(self.count.bit_length()):
+                reach = np.minimum(reach @ reach, 1)
+            return np.where(reach * reach.T, nodes, self.count).min(axis=1, initial=self.count)
+        from scipy.sparse.csgraph import connected_components
 
+        total, labels = connected_components(self.arcs, connection="strong")
+        first = np.full(total, self.count)
+        np.minimum.at(first, labels[: self.count], nodes)
+        return np.asarray(first[labels[: self.count]])
 
-class _Stack:
-    """The nodes that were entered and have no component yet, in the order of entry."""
+    def cyclic_components(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The strong components that hold a cycle, numbered by their first nodes.
 
-    def __init__(self, size: int) -> None:
-        self._size = size
-        self._nodes: list[int] = []
-        # A segment tree: cell `size + j` is node j, and cell c is above cells 2c and 2c + 1. Each
-        # holds the earliest place of a node under it, or `size` if none of them is on the stack.
-        self._tree = [size] * (2 * size)
+        Returns each node's component, or -1, and each component's first node.
+        """
+        leaders, (owners, starts, stops) = self.leaders(), self.rows
+        cyclic = np.bincount(leaders, minlength=self.count) > 1
+        cyclic[leaders[owners[(starts <= owners) & (owners < stops)]]] = True
+        return np.where(cyclic, cyclic.cumsum() - 1, -1)[leaders], np.flatnonzero(cyclic)
 
-    def push(self, node: int) -> int:
-        """Put a node on top, and return its place."""
-        place, cell = len(self._nodes), self._size + node
-        self._nodes.append(node)
-        # This is the latest place, so it is the earliest only in cells that were empty.
-        while cell and self._tree[cell] == self._size:
-            self._tree[cell] = place
-            cell //= 2
-        return place
+    @cached_property
+    def arcs(self) -> Any:
+        """The same paths as SciPy takes them, with a sparse table so that a long row has few arcs.
 
-    def pop_from(self, place: int) -> list[int]:
-        """Take off the nodes at this place and after it."""
-        taken = self._nodes[place:]
-        del self._nodes[place:]
-        for node in taken:
-            # A cell whose earliest node goes loses all its nodes.
-            cell = self._size + node
-            while cell and place <= self._tree[cell] < self._size:
-                self._tree[cell] = self._size
-                cell //= 2
-        return taken
+        Node (k, i) stands for the 2**k nodes from i on, and points to its two halves. So (0, i) is
+        node i. No arc is listed twice, which would hang SciPy.
+        """
+        from scipy.sparse import csr_array
 
-    def earliest(self, first: int, stop: int) -> int:
-        """The earliest place of a node in ``range(first, stop)``, or the number of all nodes."""
-        place, low, high = self._size, self._size + first, self._size + stop
-        while low < high:
-            # The cells between the two outermost are covered by those one level up.
-            place = min(place, self._tree[low], self._tree[high - 1])
-            low, high = (low + 1) // 2, high // 2
-        return place
+        count, rows = self.count, self.rows
+        lengths = (rows.stops - rows.starts).astype(np.int32, copy=False)
+        depth = (int(lengths.sum()) // (_ARCS_PER_NODE * count)).bit_length()  # Any is right.
+        depth = min(depth, int(lengths.max(initial=1)).bit_length() - 1)
+        layer_sizes = [count - 2**k + 1 for k in range(depth + 1)]
+        layer_starts = np.cumsum([0, *layer_sizes], dtype=np.int32)
+
+        # Cover each row with nodes of the widest layer that fits. The last two may overlap.
+        layers = np.minimum(np.frexp(lengths)[1] - 1, depth)
+        widths = 1 << layers
+        pieces = (lengths + widths - 1) >> layers
+        ends = pieces.cumsum(dtype=np.int32)
+        targets = np.arange(pieces.sum(), dtype=np.int32) - (ends - pieces).repeat(pieces)
+        targets *= widths.repeat(pieces)
+        targets += (layer_starts[layers] + rows.starts).repeat(pieces)
+        targets[ends - 1] = layer_starts[layers] + rows.stops - widths
+
+        halves = [
+            (np.arange(layer_sizes[k + 1])[:, None] + layer_starts[k] + [0, 2**k]).ravel()
+            for k in range(depth)
+        ]
+        nodes = int(layer_starts[-1])
+        degrees = np.full(nodes, 2)
+        degrees[:count] = np.bincount(rows.owners, pieces, count)
+        targets = np.concatenate([targets, *halves], dtype=np.int32)
+        pointers = np.append(0, degrees.cumsum()).astype(np.int32)
+        return csr_array((np.ones(len(targets)), targets, pointers), shape=(nodes, nodes))

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from exactconley import limits
+from exactconley.dynamics.components import RangeGraph, Rows
 from exactconley.dynamics.cubical.grid import Integers
 from exactconley.dynamics.cubical.keys import Keys, Ranges, TooLargeError, spread
 from exactconley.exact.column import Mask
@@ -20,15 +21,6 @@ class Rectangles(NamedTuple):
     last: Integers
 
 
-class Rows(NamedTuple):
-    """The rows of the rectangles that hold a kept cell. Since the cells are sorted, row i is the
-    cells from starts[i] up to, but without, stops[i]. It is in the rectangle of owners[i]."""
-
-    owners: Integers
-    starts: Integers
-    stops: Integers
-
-
 @dataclass(frozen=True, eq=False)
 class Graph:
     """The kept cells of a level, sorted by key, with their arcs and their Morse sets."""
@@ -38,6 +30,7 @@ class Graph:
     # Where each cell was in the list that was given.
     origins: Integers
     rectangles: Rectangles
+    # The rows of the rectangles that hold a kept cell. Each is a range, since the cells are sorted.
     rows: Rows
     # The cells whose rectangle holds a cell of the box that was not kept.
     incomplete: Integers
@@ -58,10 +51,9 @@ class Graph:
         cells, first, last = (each.take(by_key, axis=1) for each in (cells, first, last))
         rectangles = Rectangles(keys, first, last)
         rows, incomplete = _rows(cells, rectangles)
-        arcs = _arcs(len(cell_keys), rows)
-        loops = ((first <= cells) & (cells <= last)).all(axis=0)
-        labels, samples = _morse_sets(arcs, loops)
-        return cls(cells, cell_keys, by_key, rectangles, rows, incomplete, arcs, labels, samples)
+        graph = RangeGraph(len(cell_keys), rows)
+        morse_sets = graph.cyclic_components()
+        return cls(cells, cell_keys, by_key, rectangles, rows, incomplete, graph.arcs, *morse_sets)
 
     def reached_from(self, cell: int) -> Mask:
         """Which cells a path from this one ends in. The cell itself is one."""
@@ -114,56 +106,3 @@ def _rows(cells: Integers, rectangles: Rectangles) -> tuple[Rows, Integers]:
     used = np.flatnonzero(found)
     rows = Rows(*(each[used].astype(np.int32, copy=False) for each in (owners, starts, stops)))
     return rows, np.flatnonzero(np.bincount(owners[found < lengths]))
-
-
-def _arcs(count: int, rows: Rows) -> Any:
-    """The graph, with a sparse table so that a long row takes few arcs.
-
-    Node (k, i) stands for the 2**k cells from i on, and points to its two halves. So (0, i) is
-    cell i. No arc is listed twice, which would hang SciPy.
-    """
-    from scipy.sparse import csr_array
-
-    lengths = rows.stops - rows.starts
-    # Any depth is right. One more layer pays only if it saves each cell many arcs.
-    depth = max(0, (int(lengths.sum()) // (16 * count)).bit_length())
-    depth = min(depth, int(lengths.max(initial=1)).bit_length() - 1)
-    layer_sizes = [count - 2**k + 1 for k in range(depth + 1)]
-    layer_starts = np.cumsum([0, *layer_sizes], dtype=np.int32)
-
-    # Cover each row with nodes of the widest layer that fits. The last may overlap the one before.
-    layers = np.minimum(np.frexp(lengths)[1] - 1, depth)
-    widths = 1 << layers
-    pieces = (lengths + widths - 1) >> layers
-    ends = pieces.cumsum(dtype=np.int32)
-    targets = np.arange(pieces.sum(), dtype=np.int32) - (ends - pieces).repeat(pieces)
-    targets *= widths.repeat(pieces)
-    targets += (layer_starts[layers] + rows.starts).repeat(pieces)
-    targets[ends - 1] = layer_starts[layers] + rows.stops - widths
-
-    halves = [
-        (np.arange(layer_sizes[k + 1])[:, None] + layer_starts[k] + [0, 2**k]).ravel()
-        for k in range(depth)
-    ]
-    nodes = int(layer_starts[-1])
-    degrees = np.full(nodes, 2)
-    degrees[:count] = np.bincount(rows.owners, pieces, count)
-    targets = np.concatenate([targets, *halves], dtype=np.int32)
-    pointers = np.append(0, degrees.cumsum()).astype(np.int32)
-    return csr_array((np.ones(len(targets)), targets, pointers), shape=(nodes, nodes))
-
-
-def _morse_sets(arcs: Any, loops: Any) -> tuple[Integers, Integers]:
-    """The strong components with a cycle, numbered by their first cells, and those cells."""
-    from scipy.sparse.csgraph import connected_components
-
-    count, components = connected_components(arcs, connection="strong")
-    cyclic = np.bincount(components) > 1  # The table alone has no cycle.
-    components = components[: len(loops)]
-    cyclic[components[loops]] = True
-    first_cells = np.full(count, len(loops))
-    np.minimum.at(first_cells, components, np.arange(len(loops)))
-    samples = np.sort(first_cells[cyclic])
-    labels = np.full(count, -1)
-    labels[components[samples]] = np.arange(len(samples))
-    return labels[components], samples

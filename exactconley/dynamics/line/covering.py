@@ -5,6 +5,7 @@ with the adjacency matrix A is a difference of prefix sums. No arc is ever liste
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -15,7 +16,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from exactconley.dynamics.components import strong_components
+from exactconley.dynamics.components import RangeGraph, Rows
 from exactconley.exact.column import Floats, Indices, Mask
 from exactconley.exact.numbers import decimal_context
 from exactconley.progress import track
@@ -111,14 +112,15 @@ class CoveringGraph:
     @cached_property
     def _components(self) -> list["_Component"]:
         """The strong components that hold a cycle."""
-        groups, depths = strong_components(self.first.tolist(), self.stop.tolist())
-        depth = np.array(depths, dtype=np.intp)
+        owners = np.flatnonzero(self.first < self.stop)
+        graph = RangeGraph(len(self.first), Rows(owners, self.first[owners], self.stop[owners]))
+        labels = graph.cyclic_components()[0]
+        order = np.argsort(labels, kind="stable")
         parts = []
-        for group in groups:
-            nodes = np.array(sorted(group), dtype=np.intp)
+        for nodes in np.split(order, np.flatnonzero(np.diff(labels[order], prepend=-1)))[1:]:
             # Within a sorted subset of the nodes, a range is still a range.
             first, stop = (nodes.searchsorted(ends[nodes]) for ends in (self.first, self.stop))
-            parts.append(_Component(nodes, first, stop, depth[nodes]))
+            parts.append(_Component(nodes, first, stop))
         return parts
 
     @cached_property
@@ -130,12 +132,11 @@ class CoveringGraph:
 
 @dataclass(frozen=True, eq=False)
 class _Component:
-    """A strongly connected graph. ``depth`` is each node's depth in a tree of its arcs."""
+    """A strongly connected graph."""
 
     nodes: Indices
     first: Indices
     stop: Indices
-    depth: Indices
 
     @cached_property
     def degree(self) -> int:
@@ -144,13 +145,26 @@ class _Component:
     @cached_property
     def period(self) -> int:
         """The gcd of the cycles' lengths, which is that of ``depth[j] + 1 - depth[i]`` on arcs."""
+        return int(np.gcd.reduce(self._depth + 1 - self._depth[self.first]))
+
+    @cached_property
+    def _depth(self) -> Indices:
+        """Depths in a breadth-first search, once the nodes of each range are merged.
+
+        Those are in one cyclic class, so merging them changes neither the classes nor the period.
+        """
         size = len(self.nodes) + 1
-        opened = np.bincount(self.first + 1, minlength=size) - np.bincount(
-            self.stop, minlength=size
-        )
-        in_one_range = opened.cumsum()[1:-1] > 0
-        steps = (self.depth[1:] - self.depth[:-1])[in_one_range]
-        return int(np.gcd.reduce(np.concatenate([self.depth + 1 - self.depth[self.first], steps])))
+        opened, closed = (np.bincount(end, minlength=size) for end in (self.first + 1, self.stop))
+        group = ((opened - closed).cumsum()[:-1] == 0).cumsum() - 1
+        successors = defaultdict(set)
+        for tail, head in zip(group.tolist(), group[self.first].tolist(), strict=True):
+            successors[tail].add(head)
+        depth, queue = {0: 0}, [0]
+        for tail in queue:  # The list grows as it is read.
+            fresh = [head for head in successors[tail] if head not in depth]
+            depth |= dict.fromkeys(fresh, depth[tail] + 1)
+            queue += fresh
+        return np.array([depth[each] for each in group.tolist()])
 
     def times(self, vector: Floats | Mask) -> Floats:
         """``A @ vector``. It is exact for integers whose sum is below 2**53."""
@@ -191,7 +205,7 @@ class _Component:
 
     def _by_iterating(self) -> Floats:
         """The Perron vector: first its direction within each cyclic class, then their weights."""
-        phase = self.depth % self.period
+        phase = self._depth % self.period
         vector: Floats = 1 / np.bincount(phase)[phase]
         for _ in range(min(max(_VECTOR_WORK // len(phase), 200), 8 * len(phase))):
             image = self.times(vector)

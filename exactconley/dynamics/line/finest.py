@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from exactconley.dynamics.components import RangeGraph, Rows
 from exactconley.dynamics.line.blocks import Block
 from exactconley.dynamics.line.closures import check_size, closures
 from exactconley.dynamics.line.lattice import Lattice, Segments
@@ -14,11 +15,8 @@ from exactconley.dynamics.line.samples import Samples
 from exactconley.dynamics.space import Space
 from exactconley.errors import InputError, check_kind
 from exactconley.exact.arguments import listed
-from exactconley.exact.column import Indices, Mask
+from exactconley.exact.column import Mask
 from exactconley.exact.numbers import text
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 
 def largest_block(samples: Samples) -> Block:
@@ -36,8 +34,8 @@ def _staying(samples: Samples) -> Mask:
     if not inside.all():
         from scipy.sparse.csgraph import breadth_first_order
 
-        doomed = breadth_first_order(_graph(samples).T, 0, return_predecessors=False)
-        inside[doomed[doomed >= samples.edges] - samples.edges] = False
+        doomed = breadth_first_order(_graph(samples).arcs.T, samples.edges, True, False)
+        inside[doomed[doomed < samples.edges]] = False
     return inside
 
 
@@ -89,7 +87,7 @@ def finest_lattice(samples: Samples, domain: Block | None = None) -> Lattice:
     check_size(samples, given.runs if given else ((0, samples.edges),))
     top = Lattice.generated(samples, [], given or largest_block(samples)).domain
     edges = spread(*np.array(top.runs).T)[1]
-    tile, seeds = _components(samples, edges)
+    seeds, tile = np.unique(_graph(samples).leaders()[edges], return_inverse=True)
 
     # A segment ends where the tile changes, or where the domain has a gap.
     last = np.flatnonzero((np.diff(tile) != 0) | (np.diff(edges) != 1))
@@ -98,18 +96,6 @@ def finest_lattice(samples: Samples, domain: Block | None = None) -> Lattice:
     low, high = samples.images
     successors = RunTable.of(samples.edges, tile, low[edges], high[edges])
     return Lattice.numbered(samples, segments, closures(samples, seeds), successors)
-
-
-def _components(samples: Samples, edges: Indices) -> tuple[Indices, Indices]:
-    """Each edge's strong component, numbered from left to right, and each one's first edge."""
-    from scipy.sparse.csgraph import connected_components
-
-    count, labels = connected_components(_graph(samples), connection="strong")
-    label, places = labels[samples.edges + edges], np.arange(len(edges))
-    first = np.full(count, len(edges))
-    np.minimum.at(first, label, places)
-    is_first = first[label] == places
-    return (is_first.cumsum() - 1)[first[label]], edges[is_first]
 
 
 def given_lattice(samples: Samples, blocks: Any, domain: Any, name: str = "block") -> Lattice:
@@ -130,31 +116,9 @@ def _runs(member: Mask) -> tuple[tuple[int, int], ...]:
     return tuple(zip(ends[::2], ends[1::2], strict=True))
 
 
-def _graph(samples: Samples) -> "csr_array":
-    """A graph with F_mu's paths and O(N log N) arcs.
-
-    Node N + e is edge e + 1. Nodes 1 to N - 1 are a segment tree over the edges, and an edge
-    points to the few of them that make up its image. Node 0 is the outside.
-    """
-    from scipy.sparse import csr_array
-
-    total = samples.edges
-    first, stop = samples.images
-    inside = (first >= 0) & (stop <= total)
-    # There can be tens of millions of arcs, so their ends have 32 bits from the start.
-    children = np.arange(2, 2 * total, dtype=np.int32)
-    leaving, node, low, high = (
-        (total + each).astype(np.int32)
-        for each in (np.flatnonzero(~inside), np.flatnonzero(inside), first[inside], stop[inside])
-    )
-    arcs = [(children // 2, children), (leaving, 0 * leaving)]
-    while len(node):
-        # An end whose parent would reach outside the image is taken by itself.
-        left, right = low & 1 == 1, high & 1 == 1
-        arcs += [(node[left], low[left]), (node[right], high[right] - 1)]
-        low, high = (low + 1) // 2, high // 2
-        more = low < high
-        node, low, high = node[more], low[more], high[more]
-    tails, heads = (np.concatenate(part) for part in zip(*arcs, strict=True))
-    # No arc is listed twice, which SciPy's strong components need.
-    return csr_array((np.ones(len(tails), dtype=bool), (tails, heads)), shape=(2 * total,) * 2)
+def _graph(samples: Samples) -> RangeGraph:
+    """F_mu. Node e is edge e + 1, and node N is the outside."""
+    total, (first, stop) = samples.edges, samples.images
+    leaving = (first < 0) | (stop > total)
+    first, stop = np.where(leaving, total, first), np.where(leaving, total + 1, stop)
+    return RangeGraph(total + 1, Rows(np.arange(total), first, stop))
