@@ -1,0 +1,1 @@
+"""Periodic orbits and chaos from graphs of boxes. spec/cubical-certificate.md has the proofs."""
