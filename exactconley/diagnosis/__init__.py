@@ -1,0 +1,1 @@
+"""Whether samples suit a model. This is in floats and proves nothing: it only withholds claims."""

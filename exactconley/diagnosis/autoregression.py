@@ -1,0 +1,128 @@
+"""The best rule that makes each value from those before it: a sum of one spline for each lag."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from exactconley.diagnosis.regression import Fit, bends, slopes_of_bends
+from exactconley.diagnosis.timeline import Timeline
+from exactconley.exact.column import Floats, Indices
+
+MOST_LAGS = 5
+# A long series is judged on this many stretches of this many values, so that time is bounded.
+_STRETCHES, _STRETCH = 12, 128
+# The evidence that a lag must add. Less takes chance for memory, and more overlooks weak memory.
+_COST_OF_A_LAG = 2.0
+# With enough values anything helps, so it must also add this for each: about 2% of the variance.
+_LEAST_GAIN = 0.01
+# Errors below this share of a usual step are the spline's own, and are not worth explaining.
+_NEGLIGIBLE = 0.05
+_DRAWS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Autoregression:
+    """``fits[k]`` explains ``z[at]`` by k lags, where z is the series on a scale from 0 to 1."""
+
+    line: Timeline
+    z: Floats
+    at: Indices
+    fits: list[Fit]
+
+    @classmethod
+    def of(cls, line: Timeline) -> Self:
+        """Choose the scale with the most evidence, and fit each number of lags on it."""
+        pairs = len(line.after())
+        most = int(np.clip(pairs**0.5 / 2, 1, MOST_LAGS))
+        while 2 * len(at := line.after(most)) < pairs:  # The runs are short.
+            most -= 1
+        if len(at) > _STRETCHES * _STRETCH:
+            starts = np.linspace(0, len(at) - _STRETCH, _STRETCHES).astype(np.intp)
+            at = at[np.add.outer(starts, np.arange(_STRETCH)).ravel()]
+
+        def evidence(scale: tuple[Floats, Floats]) -> float:
+            z, slope = scale
+            best = max(fit.evidence for fit in _fits(z, at, min(most, 2)))
+            return best + float(np.log(slope[at]).mean()) * (len(at) - 1)
+
+        z, _ = max(_scales(line.values), key=evidence)
+        return cls(line, z, at, list(_fits(z, at, most)))
+
+    @property
+    def least_gain(self) -> float:
+        """The evidence below which an improvement is too small to matter."""
+        return _LEAST_GAIN * len(self.at)
+
+    @cached_property
+    def lags(self) -> int:
+        """How many past values help."""
+        cost = _COST_OF_A_LAG + self.least_gain
+        return int(np.argmax([fit.evidence - k * cost for k, fit in enumerate(self.fits)]))
+
+    @property
+    def fit(self) -> Fit:
+        """The fit with that many lags."""
+        return self.fits[self.lags]
+
+    @cached_property
+    def exponent(self) -> tuple[float, float]:
+        """The Lyapunov exponent along the series, for each step, and its standard error."""
+        lines, *curves = self.fit.coefficients(_DRAWS)
+        slopes = np.stack(
+            [
+                lines[:, j] + slopes_of_bends(self.z[self.at - 1 - j]) @ curve.T
+                for j, curve in enumerate(curves)
+            ],
+            axis=1,
+        )
+        tangent, growth = np.ones_like(slopes[0]), np.zeros(1 + _DRAWS)
+        for slope in slopes:
+            tangent = np.vstack([(slope * tangent).sum(axis=0), tangent[:-1]])
+            size = np.abs(tangent).max(axis=0).clip(1e-100)
+            tangent, growth = tangent / size, growth + np.log(size) / len(slopes)
+        return float(np.median(growth)), float(growth.std())
+
+    def destinations(self, steps: int) -> Floats:
+        """Where the fit with one lag takes each value in so many steps, in the series' units."""
+        line, curve = self.fits[1].coefficients(0)
+
+        def shape(z: Floats) -> Floats:
+            return np.asarray(z * line[0, 0] + bends(z) @ curve[0])
+
+        z, grid = self.z[self.at - 1], np.linspace(0, 1, 513)
+        graph = shape(grid) + self.z[self.at].mean() - shape(z).mean()
+        for _ in range(steps):
+            z = np.interp(z, grid, graph)
+        order = self.at[np.argsort(self.z[self.at])]
+        return np.asarray(np.interp(z, self.z[order], self.line.values[order]))
+
+
+def _scales(values: Floats) -> Iterator[tuple[Floats, Floats]]:
+    """The values from 0 to 1 on each scale that may even out their noise, and its slope there."""
+    values = values / np.abs(values).max()
+    distances = values - np.median(values)
+    usual = np.median(np.abs(distances[distances != 0]))
+    scales = [(values, np.ones_like(values))]
+    # This one draws in long tails on both sides.
+    scales.append((np.arcsinh(distances / usual), 1 / np.hypot(distances, usual)))
+    if values.min() >= 0:
+        positive = values + (values.min() == 0) * values[values > 0].min() / 2
+        scales.append((np.log(positive), 1 / positive.clip(1e-300)))
+    for z, slope in scales:
+        if width := np.ptp(z):
+            yield (z - z.min()) / width, slope / width
+
+
+def _fits(z: Floats, at: Indices, most: int) -> Iterator[Fit]:
+    """The fits with 0 to ``most`` lags. The first block has all the lines, and then come bends."""
+    past = np.column_stack([z[at - lag] for lag in range(1, most + 1)])
+    step = min(z[at].var(), np.mean((z[at] - past[:, 0]) ** 2))
+    fit = Fit(z[at], _NEGLIGIBLE**2 * step + 1e-12)
+    yield fit
+    for k in range(most):
+        blocks, scales = [past[:, : k + 1], *fit.blocks[1:]], fit.scales or [1.0]
+        fit = Fit(fit.y, fit.floor, blocks, scales).plus(bends(past[:, k])).retuned()
+        yield fit

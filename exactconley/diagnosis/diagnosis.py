@@ -1,0 +1,33 @@
+"""The one answer to whether samples suit a model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from exactconley.diagnosis.autoregression import Autoregression
+from exactconley.diagnosis.behaviour import F, shown
+from exactconley.exact.series import Series
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnosis:
+    """An estimate of what made the samples. It withholds findings, and enters no probability.
+
+    ``kind`` is noise, changes, repeats, remembers or wanders. It is None if one rule of the last
+    value fits, or if the samples are no series. ``sentence`` says it in the user's words, and
+    ``next_step`` what to try if nothing is proved.
+    """
+
+    series: Series | None = None
+    kind: str | None = None
+    sentence: str = ""
+    next_step: str = ""
+    # How often the series repeats, in steps. It is an int if it is whole.
+    period: float | None = None
+    # The series' best rule, unless it is too short to have one.
+    rule: Autoregression | None = None
+
+    def shown(self, findings: Sequence[F]) -> list[F]:
+        """Those of the findings about the return map that the series really shows."""
+        if self.rule is None:
+            return list(findings)
+        return shown(self.rule, self.kind, self.period, findings)
