@@ -29,6 +29,7 @@ CUBICAL_CELLS = 2**22  # Those kept at one level.
 CUBICAL_ROWS = 2**25  # The rows of one level's rectangles, or the faces of the cycles' images.
 CUBICAL_ARCS = 2**31
 MORSE_SETS = 2**12
+BOXES = 2**20  # In one list of a certificate.
 INDEX_RANK = 256
 INDEX_ENTRY = 2**30
 CLAIMED_SETS = 1_000

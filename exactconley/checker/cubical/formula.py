@@ -45,19 +45,32 @@ class Formula:
     """A map on the box of a grid, for every value of its parameters."""
 
     def __init__(self, text: object, grid: Grid, parameters: Parameters | None = None) -> None:
-        self._grid, self._parameters = grid, parameters or {}
-        self._operations, self._outputs = parse(text, grid.dimension, list(self._parameters))
-        self._seamless = _seamless(self._operations)
+        self.grid, self.parameters = grid, parameters or {}
+        self.operations, self.outputs = parse(text, grid.dimension, list(self.parameters))
+        self._seamless = _seamless(self.operations)
         self._by_precision: dict[int, tuple[list[Interval | None], list[tuple[int, _Step]]]] = {}
 
     def image(self, cell: Cell, size: int) -> list[Interval] | None:
         """The natural interval extension on a closed cell, if it proves continuity there."""
+        line = self.grid.line
+        values = self.values(
+            [
+                (arb(line(axis, k, size)), arb(line(axis, k + 1, size)))
+                for axis, k in enumerate(cell)
+            ]
+        )
+        outputs: list[Any] = [values[i] for i in self.outputs]
+        return None if None in outputs else outputs
+
+    def values(self, inputs: list[Interval]) -> list[Interval | None]:
+        """Enclose each operation that is proved continuous on a product of intervals.
+
+        ``inputs`` are the variables, and may go on to narrow the parameters.
+        """
         if ctx.prec not in self._by_precision:
             self._by_precision[ctx.prec] = self._prepared()
         constants, steps = self._by_precision[ctx.prec]
-        values, line = constants.copy(), self._grid.line
-        for axis, k in enumerate(cell):
-            values[axis] = arb(line(axis, k, size)), arb(line(axis, k + 1, size))
+        values = [*inputs, *constants[len(inputs) :]]
         for place, (function, operands, branches) in steps:
             arguments = [values[i] for i in operands]
             if branches or None not in arguments:
@@ -65,16 +78,15 @@ class Formula:
                 # No operation is ever given a ball that has overflowed.
                 if value and value[0].is_finite() and value[1].is_finite():
                     values[place] = value
-        outputs: list[Any] = [values[i] for i in self._outputs]
-        return None if None in outputs else outputs
+        return values
 
     def _prepared(self) -> tuple[list[Interval | None], list[tuple[int, _Step]]]:
         """The constants at the working precision, and the steps that give the other values."""
-        values: list[Interval | None] = [None] * len(self._operations)
-        for place, (lo, hi) in enumerate(self._parameters.values(), self._grid.dimension):
+        values: list[Interval | None] = [None] * len(self.operations)
+        for place, (lo, hi) in enumerate(self.parameters.values(), self.grid.dimension):
             values[place] = arb(lo), arb(hi)
         steps = []
-        for place, (name, operands, value) in enumerate(self._operations):
+        for place, (name, operands, value) in enumerate(self.operations):
             if name in ("number", "pi"):
                 constant = arb.pi() if value is None else arb(value)
                 values[place] = constant, constant

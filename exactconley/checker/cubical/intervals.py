@@ -36,6 +36,8 @@ def multiply(a: Interval, b: Interval) -> Interval:
             return a[0] * b[0], a[1] * b[1]
         if b[1] <= _ZERO:
             return a[1] * b[0], a[0] * b[1]
+    elif a[1] <= _ZERO and b[1] <= _ZERO:
+        return a[1] * b[1], a[0] * b[0]
     corners = [p * q for p in a for q in b]
     return min(map(arb.lower, corners)), max(map(arb.upper, corners))
 

@@ -1,0 +1,1 @@
+"""Periodic orbits and chaos, from arcs between boxes. spec/ has the proofs."""
