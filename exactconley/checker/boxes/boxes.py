@@ -67,7 +67,7 @@ def around(centre: arb_mat, *spans: arb_mat) -> list[Interval]:
 
 def reach(*spans: arb_mat) -> list[Any]:
     """For each row, the sum of the sizes of the matrices' entries."""
-    totals = [0] * spans[0].nrows()
+    totals: list[Any] = [0] * spans[0].nrows()
     for span in spans:
         width = span.ncols()
         for k, entry in enumerate(span.entries()):
