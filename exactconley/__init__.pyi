@@ -5,6 +5,7 @@ from .certificates.certify import certify as certify
 from .certificates.cubical import CubicalCertificate as CubicalCertificate
 from .certificates.prove import prove as prove
 from .certificates.stored import read_certificate as read_certificate
+from .checker import verified as verified
 from .checker import verify as verify
 from .dynamics.findings import Finding as Finding
 from .dynamics.index import ConleyIndex as ConleyIndex

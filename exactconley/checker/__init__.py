@@ -1,5 +1,5 @@
 """Re-proves a certificate from its samples. spec/certificate.md specifies what it reads."""
 
-from exactconley.checker.verifying import verify
+from exactconley.checker.verifying import verified, verify
 
-__all__ = ["verify"]
+__all__ = ["verified", "verify"]

@@ -5,7 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from flint import arb
+from flint import arb, fmpq
 
 from exactconley.checker.reading import (
     MalformedError,
@@ -90,9 +90,14 @@ def prove_reached(document: dict[str, Any], probability: Stated, failure: Stated
     level = number(document["confidence"], "confidence")
     if not 0 < level < 1:
         raise malformed(document["confidence"], "confidence", "between 0 and 1")
-    wanted = Fraction(int(level.p), int(level.q))
-    # Cut to [0, 1], since the comparison multiplies by a denominator and could overflow.
-    least, most = max(probability.lower, Decimal(0)), min(failure.upper, Decimal(1))
-    reached = least >= wanted or most <= 1 - wanted
+    reached = is_reached(level, probability, failure)
     stated = flag(document.get("reached", reached), "reached")
     require(stated == reached, "reached", f"the enclosures make it {str(reached).lower()}")
+
+
+def is_reached(confidence: fmpq, probability: Stated, failure: Stated) -> bool:
+    """Whether either enclosure puts the probability at the confidence or above."""
+    wanted = Fraction(int(confidence.p), int(confidence.q))
+    # Cut to [0, 1], since the comparison multiplies by a denominator and could overflow.
+    least, most = max(probability.lower, Decimal(0)), min(failure.upper, Decimal(1))
+    return least >= wanted or most <= 1 - wanted

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 from flint import fmpq
 
 from exactconley.checker import reading
+from exactconley.checker.assumptions import Assumptions, of_exact_samples
 from exactconley.checker.coverings import prove_entropy, prove_graph, prove_loop
 from exactconley.checker.reading import expect, fields, integer, integers, items, need, numbers
 
@@ -44,7 +45,7 @@ class _Data:
         return run[1] == other[0] or bool(self.x[other[0]] - self.x[run[1]] >= 2 * self.error)
 
 
-def verify_forced(document: Any) -> None:
+def verify_forced(document: Any) -> Assumptions:
     """Prove every claim of an ``exactconley-forced`` document, or raise.
 
     A witness that fails leaves its claim undecided: the samples may force it for another reason.
@@ -59,6 +60,9 @@ def verify_forced(document: Any) -> None:
     if given["period"] is not None:
         _prove_period(data, given["period"])
     _prove_entropy(data, given["entropy"])
+    fit = f"within {given['error']}, in x and in y, of" if data.error else "exactly through"
+    assumes = f"only that the map is continuous, and passes {fit} the {len(data.x):,} samples"
+    return Assumptions("continuous", assumes, (*of_exact_samples(data.y, data.error),))
 
 
 def _read_data(given: dict[str, Any]) -> _Data:

@@ -8,6 +8,8 @@ from typing import Any
 from flint import arb, fmpq
 
 from exactconley import limits
+from exactconley.checker import assumptions
+from exactconley.checker.assumptions import Assumptions, Ends, spanned
 from exactconley.checker.cubical.dynamics import FIELDS, prove_dynamics
 from exactconley.checker.cubical.grid import read_grid
 from exactconley.checker.enclosures import Known, Stated, prove_inside, prove_reached
@@ -27,21 +29,21 @@ from exactconley.checker.tensor_posterior import Law, failure_bound
 
 _FIELDS = "samples", "model", "band", "probability", "failure", "confidence", "reached"
 
-# An interval, in which None is no bound.
-Ends = tuple[fmpq | None, fmpq | None]
 Range = tuple[fmpq, fmpq]
 # From a cell and the number of cells along each axis, a component's values in its range's units.
 _Component = Callable[[Cell, int], Ends]
 
 
-def verify_samples(document: dict[str, Any]) -> None:
+def verify_samples(document: dict[str, Any]) -> Assumptions:
     """Prove a certificate of the format exactconley-cubical that has a ``model``."""
     fields(document, "", (*FIELDS, *_FIELDS), ("space",))
     box = [(lo, hi) for lo, hi in read_grid(document).box]
     claimed = items(document["levels"], "levels") or document["reached"] is False
     expect(claimed, "levels", "without them nothing is claimed, so no confidence is reached")
     space = _space(document.get("space", [[None, None]] * len(box)), box)
-    prove_dynamics(document, prove_band(document, box), space)
+    image, model = prove_band(document, box)
+    prove_dynamics(document, image, space)
+    return model._replace(unusual=(*assumptions.of_space(space), *model.unusual))
 
 
 def _space(value: object, box: Sequence[Range]) -> list[Ends]:
@@ -55,10 +57,12 @@ def _space(value: object, box: Sequence[Range]) -> list[Ends]:
     return space
 
 
-def prove_band(document: dict[str, Any], box: Sequence[Range]) -> Callable[[Cell, int], list[Ends]]:
+def prove_band(
+    document: dict[str, Any], box: Sequence[Range]
+) -> tuple[Callable[[Cell, int], list[Ends]], Assumptions]:
     """Prove that the map lies in the band with the stated probability.
 
-    Returns what follows from that: the image of a cell, on a grid of so many cells to an axis.
+    Returns the image of a cell, on a grid of so many cells to an axis, and what that assumes.
     """
     d = len(box)
     expect(d in (2, 3), "model", "it needs two or three dimensions")
@@ -73,7 +77,8 @@ def prove_band(document: dict[str, Any], box: Sequence[Range]) -> Callable[[Cell
     units = [_in_units(column, ends) for column, ends in zip(x, box, strict=True)]
 
     components: list[_Component] = []
-    failure = []
+    failure, priors = [], []
+    unusual: list[str] = []
     bands = items(document["band"], "band", d)
     for k, stated in enumerate(items(model["components"], "model.components", d)):
         name = f"model.components[{k}]"
@@ -81,12 +86,17 @@ def prove_band(document: dict[str, Any], box: Sequence[Range]) -> Callable[[Cell
             axis = integer(fields(stated, name, ("copies",))["copies"], f"{name}.copies")
             expect(0 <= axis < d and x[axis] == y[k], name, "it is not a copy of that column of x")
             expect(bands[k] is None, f"band[{k}]", "a copy has no band")
+            priors.append(f"y[{k}] is exactly x[{axis}]")
             components.append(partial(_copied, axis, box[axis], box[k]))
         else:
             law = _law(stated, name, len(y[k]), d, box[k][1] - box[k][0])
             lower, upper = _band(bands[k], f"band[{k}]", [2 * p + 3 for p in law.pieces])
-            failure.append(failure_bound(law, units, _in_units(y[k], box[k]), lower, upper))
-            need(failure[-1].is_finite(), name, "its posterior may not exist")
+            most, residuals = failure_bound(law, units, _in_units(y[k], box[k]), lower, upper)
+            need(most.is_finite(), name, "its posterior may not exist")
+            failure.append(most)
+            priors.append(f"y[{k}] has {_prior_words(law)}")
+            unusual += assumptions.of_weights([(1, w) for w in law.weights], f"y[{k}]")
+            unusual += assumptions.of_fit(residuals, f"y[{k}]")
             components.append(partial(_between, lower, upper))
     _prove_probability(document, failure)
 
@@ -97,7 +107,18 @@ def prove_band(document: dict[str, Any], box: Sequence[Range]) -> Callable[[Cell
             sides.append((low, high))
         return sides
 
-    return image
+    for a, column in enumerate(x):
+        unusual += assumptions.of_reach((min(column), max(column)), box[a], f"x[{a}]")
+    assumes = (
+        f"that the {len(x[0]):,} samples are a tensor spline plus independent Gaussian noise, "
+        f"with the prior that the certificate chose: {'; '.join(priors)}"
+    )
+    return image, Assumptions("tensor-spline", assumes, tuple(unusual))
+
+
+def _prior_words(law: Law) -> str:
+    pieces = " x ".join(map(str, law.pieces))
+    return f"{pieces} pieces, stiffness {spanned(law.stiffness)} and weights {spanned(law.weights)}"
 
 
 def _prove_probability(document: dict[str, Any], failures: list[arb]) -> None:

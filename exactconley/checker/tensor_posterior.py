@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from flint import arb, arb_mat, fmpq
 
+from exactconley.checker.assumptions import Residual, screened
 from exactconley.checker.spline.student import tail
 from exactconley.checker.tensor_band import STEPS, Bound, Cell, splines
 from exactconley.precision import working_precision
@@ -32,21 +33,55 @@ class Law(NamedTuple):
     floor: fmpq
 
 
-def failure_bound(law: Law, x: list[list[fmpq]], y: list[fmpq], lower: Bound, upper: Bound) -> arb:
+def failure_bound(
+    law: Law, x: list[list[fmpq]], y: list[fmpq], lower: Bound, upper: Bound
+) -> tuple[arb, list[Residual]]:
     """The sum of the chances that a coefficient on halved pieces passes a bound.
 
-    It is not finite if H cannot be shown to be invertible.
+    It is not finite if H cannot be shown to be invertible. Some samples' residuals come with it.
     """
     freedom = len(y) - law.order ** len(x)
     for bits in _BITS:
         with working_precision(bits):
             try:
-                margins = list(_margins(_Posterior(law, x, y), freedom, lower, upper))
+                posterior = _Posterior(law, x, y)
+                margins = list(_margins(posterior, freedom, lower, upper))
             except ZeroDivisionError:
                 continue
             if all(h.is_finite() and h.rad() < (1 + abs(h.mid())) / 2**60 for h in margins):
-                return sum((tail(h, freedom) for h in track(margins, "band")), arb(0))
-    return arb("nan")
+                failure = sum((tail(h, freedom) for h in track(margins, "band")), arb(0))
+                return failure, list(_residuals(posterior, law, x, y))
+    return arb("nan"), []
+
+
+def _residuals(
+    posterior: "_Posterior", law: Law, x: list[list[fmpq]], y: list[fmpq]
+) -> Iterator[Residual]:
+    centre = {place: posterior.centre[slab][i, 0] for place, (slab, i) in posterior.places.items()}
+    for n in screened(len(y)):
+        point = [column[n] for column in x]
+        first = _piece(point, law.pieces)
+        terms = zip(_around(first), _basis(point, law.pieces, first, arb(1)), strict=True)
+        fitted = sum((centre[place] * value for place, value in terms), arb(0))
+        yield Residual(point, y[n], law.weights[n], y[n] - fitted)
+
+
+def _piece(point: Sequence[fmpq], pieces: list[int]) -> Cell:
+    return tuple(min(int((u * p).floor()), p - 1) for u, p in zip(point, pieces, strict=True))
+
+
+def _around(piece: Cell) -> Iterator[Cell]:
+    """The coefficients whose B-splines are not zero on a piece."""
+    return product(*(range(i, i + 4) for i in piece))
+
+
+def _basis(point: Sequence[fmpq], pieces: list[int], piece: Cell, factor: arb) -> list[arb]:
+    """Those B-splines at a point of the piece, times a factor."""
+    row = [factor / 6 ** len(point)]
+    for u, p, i in zip(point, pieces, piece, strict=True):
+        values = splines(arb(u * p - i), 1)
+        row = [a * b for a in row for b in values]
+    return row
 
 
 def _margins(posterior: "_Posterior", freedom: int, lower: Bound, upper: Bound) -> Iterator[arb]:
@@ -97,21 +132,15 @@ class _Posterior:
         """Add B'WB to H, B'Wy to the moments and y'Wy to the misfit, piece by piece."""
         members = defaultdict(list)
         for n, point in enumerate(zip(*x, strict=True)):
-            piece = (
-                min(int((u * p).floor()), p - 1) for u, p in zip(point, law.pieces, strict=True)
-            )
-            members[tuple(piece)].append(n)
+            members[_piece(point, law.pieces)].append(n)
         for first, own in track(list(members.items()), "samples"):
-            places = [self.places[place] for place in product(*(range(i, i + 4) for i in first))]
+            places = [self.places[place] for place in _around(first)]
             sums = arb_mat(len(places) + 1, len(places) + 1)
             for start in range(0, len(own), _ROWS_AT_ONCE):
                 rows = []
                 for n in own[start : start + _ROWS_AT_ONCE]:
                     root = arb(law.weights[n]).sqrt()
-                    row = [root / 6 ** len(x)]
-                    for column, p, i in zip(x, law.pieces, first, strict=True):
-                        values = splines(arb(column[n] * p - i), 1)
-                        row = [a * b for a in row for b in values]
+                    row = _basis([column[n] for column in x], law.pieces, first, root)
                     rows.append([*row, root * y[n]])
                 block = arb_mat(rows)
                 sums += block.transpose() * block

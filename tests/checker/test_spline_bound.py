@@ -42,7 +42,7 @@ def bounds(model, samples, cells, *stated):
     spline = Spline.of(model, samples, Bounds())
     keys = "derivative", "interval", "lower", "upper"
     listed = [dict(zip(keys, each, strict=True)) for each in stated]
-    return probability.failure_bounds(spline, Conditions(spline.range, Bounds(), listed), cells)
+    return probability.failure_bounds(spline, Conditions(spline.range, Bounds(), listed), cells)[:2]
 
 
 def plain_bounds(model, samples, cells, derivative, interval, lower, upper):

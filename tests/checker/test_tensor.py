@@ -102,7 +102,7 @@ def test_samples_on_a_line_have_no_posterior(true):
 
 
 def test_the_image_of_a_copied_coordinate(true):
-    image = prove_band(true, [(fmpq(-5, 4), fmpq(5, 4)), (fmpq(-1), fmpq(3, 2))])
+    image, _ = prove_band(true, [(fmpq(-5, 4), fmpq(5, 4)), (fmpq(-1), fmpq(3, 2))])
     assert image((0, 3), 8)[0] == (fmpq(-1, 16), fmpq(1, 4))
 
 

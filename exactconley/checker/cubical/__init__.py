@@ -1,7 +1,9 @@
 """The format ``exactconley-cubical``. spec/cubical-certificate.md specifies it."""
 
+import textwrap
 from typing import Any
 
+from exactconley.checker.assumptions import Assumptions
 from exactconley.checker.cubical.dynamics import FIELDS, prove_dynamics
 from exactconley.checker.cubical.formula import Formula, read_parameters
 from exactconley.checker.cubical.grid import read_grid
@@ -9,13 +11,14 @@ from exactconley.checker.enclosures import Stated
 from exactconley.checker.reading import expect, fields, items, require, version
 from exactconley.checker.tensor import verify_samples
 
+_SHOWN_CHARACTERS = 400
 
-def verify_cubical(document: dict[str, Any]) -> None:
+
+def verify_cubical(document: dict[str, Any]) -> Assumptions:
     """Re-prove a Morse graph on a grid."""
     if "model" in document:
         version(document, 1)
-        verify_samples(document)
-        return
+        return verify_samples(document)
     optional = ("parameters",) if version(document, 1, 2) == 2 else ()
     fields(document, "", (*FIELDS, "formula", "probability"), optional)
     probability = Stated.of(document["probability"], "probability")
@@ -23,3 +26,14 @@ def verify_cubical(document: dict[str, Any]) -> None:
     expect(items(document["levels"], "levels"), "levels", "a formula needs at least one")
     parameters = read_parameters(document.get("parameters", {}))
     prove_dynamics(document, Formula(document["formula"], read_grid(document), parameters).image)
+    return Assumptions("formula", _map_words(document))
+
+
+def _map_words(document: dict[str, Any]) -> str:
+    formula = textwrap.shorten(document["formula"], _SHOWN_CHARACTERS, placeholder=" ...")
+    box = " x ".join(f"[{lo}, {hi}]" for lo, hi in document["box"])
+    values = "".join(
+        f", for {name} = {lo}" if lo == hi else f", for every {name} in [{lo}, {hi}]"
+        for name, (lo, hi) in document.get("parameters", {}).items()
+    )
+    return f"only that the map is {formula}, on {box}{values}"

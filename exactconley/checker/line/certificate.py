@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from exactconley.checker.assumptions import Assumptions
 from exactconley.checker.brownian import probability as brownian
 from exactconley.checker.columns import increasing_columns
+from exactconley.checker.line import models
 from exactconley.checker.line.findings import prove_bistability, prove_findings
 from exactconley.checker.line.indices import Pair, prove_index
 from exactconley.checker.line.space import Bounds, expect_within
@@ -19,17 +21,15 @@ _REQUIRED = "format", "version", "samples", "domain", "probability", "failure", 
 _OPTIONAL = "confidence", "reached", "findings"
 
 
-def verify_certificate(document: dict[str, Any]) -> None:
+def verify_certificate(document: dict[str, Any]) -> Assumptions:
     """Prove every claim, or raise. What can be refuted comes before the findings, which cannot."""
     if version(document, 1, 2) == 1:
-        _verify_brownian(document, _OPTIONAL)
-    elif "model" in document:
-        _verify_spline(document, (*_OPTIONAL, "space"))
-    else:
-        _verify_brownian(document, (*_OPTIONAL, "space"))
+        return _verify_brownian(document, _OPTIONAL)
+    verify = _verify_spline if "model" in document else _verify_brownian
+    return verify(document, (*_OPTIONAL, "space"))
 
 
-def _verify_brownian(document: dict[str, Any], optional: tuple[str, ...]) -> None:
+def _verify_brownian(document: dict[str, Any], optional: tuple[str, ...]) -> Assumptions:
     fields(document, "", (*_REQUIRED, "sigma2"), (*optional, "sigma2_steps", "edges"))
     line = _line(document, "samples")
     tiles, stretches, pairs = (
@@ -40,9 +40,10 @@ def _verify_brownian(document: dict[str, Any], optional: tuple[str, ...]) -> Non
     for k, claim in enumerate(items(document.get("findings", []), "findings")):
         kind_of(claim, name := f"findings[{k}]", ("bistability",))
         prove_bistability(pairs, claim, name)
+    return models.brownian(line, document["sigma2"])
 
 
-def _verify_spline(document: dict[str, Any], optional: tuple[str, ...]) -> None:
+def _verify_spline(document: dict[str, Any], optional: tuple[str, ...]) -> Assumptions:
     tiled = not _has_no_tiles(document)
     centre = ("centre",) if tiled else ()
     fields(document, "", (*_REQUIRED, "model", "cells", *centre), (*optional, "conditions"))
@@ -56,7 +57,7 @@ def _verify_spline(document: dict[str, Any], optional: tuple[str, ...]) -> None:
         tiles, stretches, pairs = _prove_tiles(line, document)
         for start, stop, _, barriers in stretches:
             conditions.add_band(line.at(start), line.at(stop), barriers)
-    spline.prove_probability(model, conditions, document)
+    cubics = spline.prove_probability(model, conditions, document)
     if tiled:
         _prove_tiles_findings(line, tiles, pairs, document)
     for k, claim in enumerate(items(document.get("findings", []), "findings")):
@@ -65,6 +66,7 @@ def _verify_spline(document: dict[str, Any], optional: tuple[str, ...]) -> None:
             prove_bistability(pairs, claim, name)
         else:
             spline_findings.prove_finding(conditions, claim, name)
+    return models.spline(model, cubics, conditions)
 
 
 def _space(document: dict[str, Any]) -> Bounds:

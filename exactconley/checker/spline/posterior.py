@@ -49,7 +49,7 @@ class Cubic(NamedTuple):
 
 @dataclass(frozen=True)
 class Spline:
-    """The stated model, and all that it needs of the observations."""
+    """The stated model, and the observations with their sums."""
 
     knots: list[fmpq]
     order: int
@@ -58,6 +58,8 @@ class Spline:
     floor: fmpq
     freedom: int
     sums: list[Sums]
+    x: Column
+    y: Column
 
     @classmethod
     def of(cls, value: object, samples: object, space: Bounds) -> "Spline":
@@ -87,7 +89,9 @@ class Spline:
         enough = len(x) > order and _has_distinct(x, order)
         expect(enough, "samples", f"needs more than {order}, with {order} distinct x among them")
         knots = [low + (high - low) * k / pieces for k in range(pieces + 1)]
-        return cls(knots, order, stiffness, weights, floor, len(x) - order, _sums(knots, x, y))
+        return cls(
+            knots, order, stiffness, weights, floor, len(x) - order, _sums(knots, x, y), x, y
+        )
 
     @property
     def range(self) -> tuple[fmpq, fmpq]:

@@ -9,7 +9,7 @@ from exactconley.checker.enclosures import Known, Stated, prove_inside, prove_re
 from exactconley.checker.reading import expect, integer
 from exactconley.checker.spline import chain
 from exactconley.checker.spline.conditions import Conditions
-from exactconley.checker.spline.posterior import Spline
+from exactconley.checker.spline.posterior import Cubic, Spline
 from exactconley.errors import UndecidedError
 from exactconley.precision import working_precision
 from exactconley.progress import track
@@ -18,8 +18,10 @@ from exactconley.progress import track
 _PRECISIONS = [512 << doublings for doublings in range(8)]
 
 
-def prove_probability(model: Spline, conditions: Conditions, document: dict[str, Any]) -> None:
-    """Prove ``probability``, ``failure`` and ``reached``."""
+def prove_probability(
+    model: Spline, conditions: Conditions, document: dict[str, Any]
+) -> list[Cubic]:
+    """Prove ``probability``, ``failure`` and ``reached``. Returns the posterior, if needed."""
     probability, failure = (Stated.of(document[key], key) for key in ("probability", "failure"))
     cells = integer(document["cells"], "cells")
     expect(
@@ -31,16 +33,19 @@ def prove_probability(model: Spline, conditions: Conditions, document: dict[str,
         "cells",
         f"past the limit of {limits.SPLINE_CELLS:,} in all conditions",
     )
-    least, most = failure_bounds(model, conditions, cells)
+    least, most, cubics = failure_bounds(model, conditions, cells)
     prove_inside([probability, failure], lambda _: [Known(1 - most, 1 - least), Known(least, most)])
     prove_reached(document, probability, failure)
+    return cubics
 
 
-def failure_bounds(model: Spline, conditions: Conditions, cells: int) -> tuple[arb, arb]:
+def failure_bounds(
+    model: Spline, conditions: Conditions, cells: int
+) -> tuple[arb, arb, list[Cubic]]:
     """Exact bounds on the failure: it is at least any one condition's, and at most their sum."""
     binding = [condition for condition in conditions.all() if condition.bounds.ends]
     if not binding:
-        return arb(0), arb(0)
+        return arb(0), arb(0), []
     for precision in _PRECISIONS:
         with working_precision(precision):
             cubics = model.posterior()
@@ -51,5 +56,5 @@ def failure_bounds(model: Spline, conditions: Conditions, cells: int) -> tuple[a
                     least, most = least.max(low), most + high
             except chain.ImpreciseError:
                 continue
-            return least.lower(), most.upper().min(1)
+            return least.lower(), most.upper().min(1), cubics
     raise UndecidedError(f"model: its posterior is too ill-conditioned for {precision:,} bits")

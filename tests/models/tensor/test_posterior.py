@@ -87,7 +87,7 @@ def test_band_and_bound(name, monkeypatch):
     )
     shape = [2 * p + 3 for p in spline.pieces]
     bounds = Bound(widened["lower"], shape, 1), Bound(widened["upper"], shape, -1)
-    found = failure_bound(law, units[:-1], units[-1], *bounds)
+    found, _ = failure_bound(law, units[:-1], units[-1], *bounds)
     assert abs(found / stdtr(freedom, -np.array(margins)).sum() - 1) < arb("1e-10")
 
 
