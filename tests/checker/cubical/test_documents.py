@@ -128,7 +128,8 @@ def test_every_number_and_field_is_checked():
             for other in [*others, GONE] if path else []:
                 if repr(other) != repr(value) and verdict(changed(stated, path, other)) == "proved":
                     weaker = other is GONE or other in (None, [])
-                    assert "below" in path or (weaker and set(path) & {*harmless, "index"}), path
+                    later = (path, other) == (("version",), 2)
+                    assert later or "below" in path or (weaker and set(path) & {*harmless, "index"})
 
 
 def test_no_pair_can_leave_the_order(monkeypatch):
@@ -244,7 +245,7 @@ BISTABILITY = {"kind": "bistability", "attractors": 2}
         ("switch", "probability", {"lower": "0.5", "upper": "0.9"}, "refuted: probability"),
         ("switch", "probability", {"lower": "1.5", "upper": "2"}, "refuted: probability"),
         ("switch", "levels", [], "malformed: levels"),
-        ("switch", "version", 2, "malformed: version"),
+        ("switch", "version", 3, "malformed: version"),
         ("switch", "space", [["0", "1"]] * 2, "malformed"),
         ("long", "levels.1", GONE, "undecided: levels: they stop"),
         ("long", "levels.0", GONE, "undecided: levels[0]: it must have a rectangle"),
