@@ -1,10 +1,12 @@
 """Hypothesis strategies, and assertions that test your implementation against this one.
 
 An assertion calls your function with exact Fractions, each of which is also exactly a float64. If
-an answer is wrong, it raises AssertionError with a small input on which that happens.
+an answer is wrong, it raises AssertionError with a small input on which that happens. It also
+fails if no case was decided. Every run says on standard error how many were.
 """
 
-from collections.abc import Callable, Mapping
+import sys
+from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
 from fractions import Fraction
 from typing import Any, TypeVar
@@ -19,6 +21,7 @@ from exactconley.validation import cases
 from exactconley.validation.cases import BridgeCase, LatticeCase, Matrix
 from exactconley.validation.claims import check
 from exactconley.validation.probabilities import Tolerance, judge_probability
+from exactconley.validation.report import Judgement, Vague
 
 try:
     import hypothesis
@@ -92,16 +95,15 @@ def assert_band_probability(
         raise InputError(f"returns: {shown(returns)} must be 'stay' or 'escape'")
     allowed = Tolerance.of(tolerance, relative_tolerance)
 
-    def faults(case: BridgeCase, answer: Any) -> list[str]:
+    def judge(case: BridgeCase, answer: Any) -> Iterable[Judgement]:
         def truth(digits: int) -> tuple[Enclosure, Enclosure]:
             true = band_probability(*case[:4], variance=case[4], digits=digits, engine="arb")
             return (true.stay, true.escape) if returns == "stay" else (true.escape, true.stay)
 
-        judgement = judge_probability(answer, returns, truth, allowed)
-        return [f"{returns}: {judgement.reason}"] if judgement.verdict == "refuted" else []
+        return [judge_probability(answer, returns, truth, allowed)]
 
     strategy = bridges() if inputs is None else inputs
-    _run(function, BridgeCase._fields, strategy, faults, max_examples, seed)
+    _run(function, BridgeCase._fields, strategy, judge, max_examples, seed)
 
 
 def assert_claims(
@@ -117,14 +119,13 @@ def assert_claims(
     Tolerance.of(tolerance, relative_tolerance)
     allowed = {"tolerance": tolerance, "relative_tolerance": relative_tolerance}
 
-    def faults(case: LatticeCase, answer: Any) -> list[str]:
+    def judge(case: LatticeCase, answer: Any) -> Iterable[Judgement]:
         x, y, sigma2, blocks = case
         model = {"samples": {"x": x, "y": y}, "sigma2": sigma2, "blocks": blocks}
-        judgements = check({**model, **allowed, "claims": answer}).judgements
-        return [f"{j.claim}: {j.reason}" for j in judgements if j.verdict == "refuted"]
+        return check({**model, **allowed, "claims": answer}).judgements
 
     strategy = samples_with_blocks() if inputs is None else inputs
-    _run(function, LatticeCase._fields, strategy, faults, max_examples, seed)
+    _run(function, LatticeCase._fields, strategy, judge, max_examples, seed)
 
 
 def assert_shift_equivalence(
@@ -138,15 +139,17 @@ def assert_shift_equivalence(
     """Test ``function(a, b)``, which returns True, False, or None for undecided."""
     ring = coefficient_ring(ring)
 
-    def faults(pair: tuple[Matrix, Matrix], answer: Any) -> list[str]:
+    def judge(pair: tuple[Matrix, Matrix], answer: Any) -> Iterable[Judgement]:
         if answer not in (True, False, None):
-            return [f"{shown(answer)} is not True, False or None"]
-        true = shift_equivalence(*pair, ring=ring)
-        wrong = answer is not None and true.verdict == ("different" if answer else "equivalent")
-        return [f"claimed {answer}, but they are {true}"] if wrong else []
+            raise InputError(f"{shown(answer)} is not True, False or None")
+        if answer is None or (true := shift_equivalence(*pair, ring=ring)).verdict == "undecided":
+            return []
+        right = true.verdict == ("equivalent" if answer else "different")
+        reason = f"claimed {answer}, but they are {true}"
+        return [Judgement("equivalent", "confirmed" if right else "refuted", reason)]
 
     strategy = matrix_pairs() if inputs is None else inputs
-    _run(function, ("a", "b"), strategy, faults, max_examples, seed)
+    _run(function, ("a", "b"), strategy, judge, max_examples, seed)
 
 
 def _strategy(make: Callable[[cases.Pick, Any], T], option: Any) -> st.SearchStrategy[T]:
@@ -161,10 +164,12 @@ def _run(
     function: Callable[..., Any],
     names: tuple[str, ...],
     inputs: st.SearchStrategy[Any],
-    faults: Callable[[Any, Any], list[str]],
+    judge: Callable[[Any, Any], Iterable[Judgement]],
     max_examples: int,
     seed: int,
 ) -> None:
+    decided: list[bool] = []  # For each case with no wrong answer, whether a right one was given.
+
     @hypothesis.seed(whole(seed, "seed", 0))
     @hypothesis.settings(
         max_examples=whole(max_examples, "max_examples", 1),
@@ -178,17 +183,31 @@ def _run(
     def agrees(case: Any) -> None:
         answer = function(*deepcopy(case))  # The function may change its lists.
         try:
-            found = faults(case, answer)
+            judgements = list(judge(case, answer))
+            faults = [f"{j.claim}: {j.reason}" for j in judgements if j.verdict == "refuted"]
         except InputError as error:
-            found = [str(error)]
-        if found:
+            faults = [str(error)]
+        if faults:
             given = ", ".join(f"{k}={_brief(v)}" for k, v in zip(names, case, strict=True))
-            raise _WrongAnswer("\n".join([f"wrong at {given}", *found]))
+            raise _WrongAnswer("\n".join([f"wrong at {given}", *faults]))
+        decided.append(
+            any(j.verdict == "confirmed" and not isinstance(j, Vague) for j in judgements)
+        )
 
     try:
         agrees()
     except _WrongAnswer as smallest:
+        print(
+            f"exactconley: {sum(decided)} cases were decided and right; one is wrong",
+            file=sys.stderr,
+        )
         raise AssertionError(*smallest.args) from None
+    count = f"{sum(decided)} of {len(decided)} cases were decided"
+    print(f"exactconley: {count}", file=sys.stderr)
+    if not any(decided):
+        raise AssertionError(
+            f"{count}, so nothing was tested; None or a wide interval decides nothing"
+        )
 
 
 class _WrongAnswer(Exception):

@@ -13,7 +13,7 @@ from exactconley.errors import InputError, shown
 from exactconley.exact.enclosure import Enclosure
 from exactconley.exact.numbers import Number, decimal_context, decimal_text, rational
 from exactconley.validation.fields import fields
-from exactconley.validation.report import Judgement, Verdict
+from exactconley.validation.report import Judgement, Vague, Verdict
 
 # A decimal stays one: it keeps its written digits, and 3e-156346014 is too long for a Fraction.
 Written: TypeAlias = Decimal | Fraction
@@ -21,6 +21,8 @@ Written: TypeAlias = Decimal | Fraction
 Truth: TypeAlias = Callable[[int], tuple[Enclosure, Enclosure]]
 
 _ZERO = Decimal(0)
+# A wider interval is vague. Narrower would reject coarse but honest bounds.
+_WIDEST = Decimal("0.01")
 _EXPONENT = re.compile(r"[eE][+-]?\d{1,18}$", re.ASCII)
 
 
@@ -122,7 +124,9 @@ def judge_probability(
     reason = f"claimed {claim.words}; the true value is in {enclosure if digits > 15 else brief}"
     if enclosure.upper == 1 and complement.upper:
         reason += f", and 1 minus it in {complement.rounded(3)}"
-    return Judgement(name, verdict, reason, enclosure.to_dict())
+    up = decimal_context(digits, ROUND_CEILING)
+    vague = up.subtract(_round(claim.high, up), _round(claim.low, up)) > _WIDEST
+    return (Vague if vague else Judgement)(name, verdict, reason, enclosure.to_dict())
 
 
 def _round(value: Written, way: Context) -> Decimal:

@@ -25,6 +25,10 @@ class Judgement(_NotABool):
         return f"{self.verdict:9}  {self.claim}: {self.reason}"
 
 
+class Vague(Judgement):
+    """The verdict on a claim that says next to nothing, such as a probability in [0, 1]."""
+
+
 @dataclass(frozen=True)
 class ClaimsReport(_NotABool):
     """One judgement for each claim."""

@@ -86,10 +86,37 @@ def test_a_test_over_q_is_caught_over_z():
         return ec.shift_equivalence(a, b, ring="Q").verdict == "equivalent"
 
     testing.assert_shift_equivalence(over_q, ring="Q", max_examples=20)
-    testing.assert_shift_equivalence(lambda a, b: None, max_examples=5)
     a, b = caught(testing.assert_shift_equivalence, over_q, "different over Z")
     assert len(a) == len(b) == 2 and np.abs([a, b]).max() <= 2
     caught(testing.assert_shift_equivalence, lambda a, b: "different", "not True, False or None")
+
+
+@pytest.mark.parametrize(
+    ("assertion", "answer"),
+    [
+        (testing.assert_shift_equivalence, None),
+        (testing.assert_band_probability, {"lower": 0, "upper": 1}),
+        (testing.assert_band_probability, {"lower": -1, "upper": "3/2"}),
+        (testing.assert_claims, {"probability": {"lower": 0, "upper": 1}}),
+        (testing.assert_claims, {"edges": [{"edge": 1, "stay": {"lower": 0, "upper": 1}}]}),
+    ],
+)
+def test_a_run_that_decides_nothing_fails(assertion, answer):
+    caught(assertion, lambda *_: answer, "0 of 10 cases were decided", max_examples=10)
+
+
+def test_a_run_counts_the_decided_cases(capsys):
+    answers = []
+
+    def only_small(a, b):
+        answers.append(True if len(a) == 1 else None)
+        return answers[-1]
+
+    testing.assert_shift_equivalence(
+        only_small, inputs=testing.equivalent_matrices(), max_examples=30
+    )
+    assert 0 < answers.count(True) < 30
+    assert f"{answers.count(True)} of 30 cases were decided" in capsys.readouterr().err
 
 
 @settings(max_examples=25)
