@@ -3,7 +3,7 @@
 A claims file is a JSON object with "samples" ({"x": [...], "y": [...]}), "sigma2", "blocks",
 optionally "domain" and "tolerance", and "claims", such as {"probability": "0.6283"}.
 For a Morse graph, such as CMGDB's, it has "formula", "box" and "claims": {"morse_sets": [...]},
-in which each set has "boxes", "below" and "index".
+in which each set has "boxes", "below" and "index". Claims from "periodic" bounds stay undecided.
 
 exit status: 0 all confirmed, 1 some refuted, 2 malformed, 3 none refuted but some undecided
 """

@@ -25,6 +25,7 @@ from exactconley.validation.fields import fields, items, position
 from exactconley.validation.indices import judge_map
 from exactconley.validation.morse_graph_index import ENOUGH_CELLS, HALVINGS, Index, index_of
 from exactconley.validation.morse_graph_sets import ClaimedSet
+from exactconley.validation.periodic import is_periodic, may_wrap
 from exactconley.validation.report import Judgement
 
 _NAME = "claims.morse_sets"
@@ -42,11 +43,15 @@ class _Claim:
 
 def judge_morse_graph(document: Any) -> Iterator[Judgement]:
     """The verdicts on a claims file that has a formula."""
-    given = fields(document, "the top level", ("formula", "box", "claims"), ("name",))
+    given = fields(document, "the top level", ("formula", "box", "claims"), ("periodic", "name"))
     whole = Grid.of(given["box"], 1)
     d = whole.dimension
     formula = read_formula(given["formula"], "formula", VARIABLES[:d], d)
     claims = _claims(fields(given["claims"], "claims", ("morse_sets",))["morse_sets"], whole.box)
+    if "periodic" in given and is_periodic(given["periodic"], d):
+        reason = "periodic bounds make it a map of a circle or a torus; we judge maps of a box"
+        yield Judgement(_NAME, "undecided", reason)
+        return
     check_continuity(formula, whole)
     enclose = partial(images, formula)
 
@@ -64,7 +69,12 @@ def judge_morse_graph(document: Any) -> Iterator[Judgement]:
             yield verdicts[f"{claim.name}.below"]
         if claim.index is not None:
             found = index_of(claim.region, enclose, whole.box)
-            yield _judge_index(claim.index, f"{claim.name}.index", *found)
+            judgement = _judge_index(claim.index, f"{claim.name}.index", *found)
+            in_doubt = judgement.verdict == "refuted" and "periodic" not in given
+            if in_doubt and may_wrap(claim.region, enclose, whole.box):
+                reason = 'false on the box, but the map fits periodic bounds; state "periodic"'
+                judgement = Judgement(judgement.claim, "undecided", reason)
+            yield judgement
 
 
 def _claims(value: Any, box: Box) -> list[_Claim]:

@@ -59,7 +59,7 @@ class ClaimedSet:
     def compare(self, cells: Integers, size: int) -> tuple[Mask, Mask]:
         """Which cells of a grid overlap a box of the set, and which lie in one."""
         meets, holds = np.zeros((2, cells.shape[1]), bool)
-        for shape, places in self._by_shape:
+        for shape, places in self.by_shape:
             coarse = np.minimum(shape, size)
             keys = np.ravel_multi_index(tuple(places // (shape // coarse)[:, None]), coarse)
             own = np.ravel_multi_index(tuple(cells // (size // coarse)[:, None]), coarse)
@@ -74,7 +74,7 @@ class ClaimedSet:
         if (size // self.sizes).prod(0, dtype=float).sum() > most:
             raise TooLargeError("the cells of a claimed set", most)
         parts = []
-        for shape, own in self._by_shape:
+        for shape, own in self.by_shape:
             split = size // shape
             inner = np.indices(split.tolist()).reshape(len(shape), 1, -1)
             parts.append(((own * split[:, None])[:, :, None] + inner).reshape(len(shape), -1))
@@ -83,6 +83,7 @@ class ClaimedSet:
         return np.array(np.unravel_index(keys, grid), np.int32)
 
     @cached_property
-    def _by_shape(self) -> list[tuple[Integers, Integers]]:
+    def by_shape(self) -> list[tuple[Integers, Integers]]:
+        """For each size of box, the cells of its grid along each axis, and the boxes' places."""
         shapes = np.unique(self.sizes, axis=1).T
         return [(shape, self.places[:, (shape == self.sizes.T).all(1)]) for shape in shapes]

@@ -140,11 +140,11 @@ def test_the_command(tanh, tmp_path, capsys):
     assert judgements[2]["truth"][0]["polynomial"] == [1, 0, 0, 0, -1]
 
 
-def from_cmgdb(formula, box, f, depths, padding):
+def from_cmgdb(formula, box, f, depths, padding, *periodic):
     cmgdb = pytest.importorskip("CMGDB")
     lo, hi = map(list, zip(*box, strict=True))
     model = cmgdb.Model(
-        *depths, lo, hi, lambda rectangle: cmgdb.BoxMap(f, rectangle, padding=padding)
+        *depths, lo, hi, *periodic, lambda rectangle: cmgdb.BoxMap(f, rectangle, padding=padding)
     )
     graph, _ = cmgdb.ComputeConleyMorseGraph(model)
     sets = (
@@ -181,3 +181,24 @@ def test_cmgdb_calls_a_repeller_trivial():
     document = from_cmgdb("x/(2 - x)", [[0, 1.25]], lambda p: [p[0] / (2 - p[0])], (8, 12), False)
     [wrong] = [j for j in ec.check(document).judgements if j.verdict != "confirmed"]
     assert wrong.verdict == "refuted" and "H1: x - 1" in wrong.reason
+
+
+@pytest.mark.parametrize(
+    ("formula", "box", "f"),
+    [
+        ("x + 0.1*sin(2*pi*x)", [[0, 1]], lambda p: [p[0] + math.sin(math.tau * p[0]) / 10]),
+        (
+            "x + 0.5 + 0.05*sin(4*pi*x)",
+            [[0, 1]],
+            lambda p: [p[0] + 0.5 + math.sin(2 * math.tau * p[0]) / 20],
+        ),
+        ("x + 2, y/2", [[0, 6.2832], [-1, 1]], lambda p: [p[0] + 2, p[1] / 2]),
+    ],
+)
+def test_cmgdb_with_periodic_bounds_is_not_refuted(formula, box, f):
+    periodic = [True, False][: len(box)]
+    document = from_cmgdb(formula, box, f, (8,), False, periodic)
+    for given in (document, document | {"periodic": periodic}):
+        report = ec.check(given)
+        assert report.verdict == "undecided" and "periodic bounds" in str(report)
+    assert ec.check(document | {"periodic": [False] * len(box)}).verdict == "refuted"
