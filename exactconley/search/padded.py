@@ -105,8 +105,11 @@ class PaddedMap:
             meets_a_seed = bisect_left(tried, run[0]) < bisect_left(tried, run[1])
             return None if meets_a_seed or holder(domain, run) is None else run
 
+        # Near the diagonal, a closure creeps edge by edge until it meets an earlier seed. In their
+        # own order each seed could cross the whole grid, so they are shuffled, as in quicksort.
+        shuffled = np.random.default_rng(0).permutation(seeds(self.guide, self.t)).tolist()
         closures = []
-        for seed in track(seeds(self.guide, self.t), "looking for attractors"):
+        for seed in track(shuffled, "looking for attractors"):
             edge = admitted((seed, seed + 1))
             if edge and (block := closure([edge], lambda run: admitted(self.image(run)))):
                 closures.append(block)
@@ -120,7 +123,7 @@ class PaddedMap:
                 found += cycles_of(self.guide, block)
                 for run in block:
                     insort(taken, run)
-        return found
+        return sorted(found, key=min, reverse=True)
 
     def _image_of_all(self, runs: Iterable[Run]) -> Run:
         """The hull of the images of some runs."""
