@@ -1,6 +1,7 @@
 """Explanations of a series other than one fixed rule: a clock, a change, or unlike groups."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -107,7 +108,7 @@ def _shifts(ticks: Indices, z: Floats) -> Iterator[int]:
     sums, ends = np.r_[0, np.cumsum(z[order] - z.mean())], [0, len(z)]
     for _ in range(_MOST_SHIFTS):
         gains = np.zeros(len(z))
-        for start, stop in zip(ends, ends[1:], strict=False):
+        for start, stop in pairwise(ends):
             # A level that holds for one or two values is an outlier.
             cuts = np.arange(start + 3, stop - 2)
             share = (cuts - start) / (stop - start)
