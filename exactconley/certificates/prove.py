@@ -1,11 +1,10 @@
 """`prove`: the dynamics of a map that is given by a formula."""
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 from exactconley.certificates.cubical import CubicalCertificate, FormulaSource
-from exactconley.dynamics.cubical.formulas import VARIABLES, check_continuity, images
+from exactconley.dynamics.cubical.formulas import VARIABLES, check_continuity, limited_images
 from exactconley.dynamics.cubical.grid import Grid
 from exactconley.dynamics.cubical.morse import morse_graph
 from exactconley.exact.formula import Source, canonical_text, read_formula, read_parameters
@@ -27,10 +26,9 @@ def prove(
     """
     grid = Grid.of(box, cells)
     names = VARIABLES[: grid.dimension]
-    formula = read_formula(
-        f, "f", names, grid.dimension, parameters=read_parameters(parameters, names)
-    )
+    given = read_parameters(parameters, names)
+    formula = read_formula(f, "f", names, grid.dimension, box=grid.box, parameters=given)
     check_continuity(formula, grid)
-    graph = morse_graph(partial(images, formula), grid)
+    graph = morse_graph(limited_images(formula, grid), grid)
     source = FormulaSource(canonical_text(formula), names, tuple(formula.parameters))
     return CubicalCertificate(source, graph)

@@ -25,7 +25,8 @@ def verify_cubical(document: dict[str, Any]) -> Assumptions:
     require(probability.lower <= 1 <= probability.upper, "probability", "for a formula, it is 1")
     expect(items(document["levels"], "levels"), "levels", "a formula needs at least one")
     parameters = read_parameters(document.get("parameters", {}))
-    prove_dynamics(document, Formula(document["formula"], read_grid(document), parameters).image)
+    formula = Formula(document["formula"], read_grid(document), parameters)
+    prove_dynamics(document, formula.image, operations=formula.length)
     return Assumptions("formula", _map_words(document))
 
 
@@ -36,4 +37,5 @@ def _map_words(document: dict[str, Any]) -> str:
         f", for {name} = {lo}" if lo == hi else f", for every {name} in [{lo}, {hi}]"
         for name, (lo, hi) in document.get("parameters", {}).items()
     )
+    values = textwrap.shorten(values, _SHOWN_CHARACTERS, placeholder=" ...")
     return f"only that the map is {formula}, on {box}{values}"

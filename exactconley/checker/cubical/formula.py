@@ -47,6 +47,7 @@ class Formula:
     def __init__(self, text: object, grid: Grid, parameters: Parameters | None = None) -> None:
         self.grid, self.parameters = grid, parameters or {}
         self.operations, self.outputs = parse(text, grid.dimension, list(self.parameters))
+        self.length = sum(bool(each.operands) for each in self.operations) or 1
         self._seamless = _seamless(self.operations)
         self._by_precision: dict[int, tuple[list[Interval | None], list[tuple[int, _Step]]]] = {}
 

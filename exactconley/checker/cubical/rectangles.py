@@ -22,7 +22,9 @@ BITS = 128
 _MANY_BITS = 2400  # Enough to add any two floats exactly.
 # A cell is bisected down to this size to prove continuity, and this often for a narrower image.
 _FINEST, _NARROWINGS = 2**30, 128
-_BISECTIONS = 2**19  # In a whole document.
+# Bisection may make so many pieces on one level. A long formula gets only so many pieces times
+# operations, but at least so many pieces. `prove` keeps within the same.
+_PIECES, _OPERATIONS, _FEW_PIECES = 2**17, 2**22, 2**12
 
 
 def cut_off(image: Image, space: Space) -> Image:
@@ -48,10 +50,11 @@ def cut_off(image: Image, space: Space) -> Image:
 
 
 class Prover:
-    """Proves rectangles, level by level."""
+    """Proves the rectangles of one level."""
 
-    def __init__(self, grid: Grid, image: Image) -> None:
-        self._grid, self._image, self._bisections = grid, image, 0
+    def __init__(self, grid: Grid, image: Image, operations: int) -> None:
+        self._grid, self._image = grid, image
+        self._spare = min(_PIECES, max(_OPERATIONS // operations, _FEW_PIECES))
 
     def prove(self, cell: Cell, size: int, stated: Rectangle, known: Rectangle, name: str) -> None:
         """Prove one, given a rectangle around it that is known to be right."""
@@ -66,8 +69,8 @@ class Prover:
                 ends = self._image(part, fineness)
                 if ends is not None and self._inside(ends, size, stated, known):
                     continue
-                self._bisections += 1
-                need(self._bisections <= _BISECTIONS, name, "too many cells need bisection")
+                self._spare -= 2 ** len(cell)
+                need(self._spare >= 0, name, "too many cells need bisection")
                 halves = [(c, 2 * fineness) for c in product(*((2 * k, 2 * k + 1) for k in part))]
                 if ends is None:
                     need(fineness < _FINEST, name, "the map is not proved continuous on it")

@@ -1,8 +1,14 @@
 """A formula as the source of the cells' images."""
 
+from collections import Counter
+from math import log2
+
 import numpy as np
 
+from exactconley import limits
 from exactconley.dynamics.cubical.grid import Floats, Grid, Integers
+from exactconley.dynamics.cubical.keys import TooLargeError
+from exactconley.dynamics.cubical.refinement import Enclose
 from exactconley.errors import InputError
 from exactconley.exact.formula import Formula, enclose, obstacle
 from exactconley.exact.interval import Interval
@@ -11,6 +17,11 @@ VARIABLES = "x", "y", "z"
 
 # Continuity is sought on at most this many cells, of grids with at most this many along an axis.
 _ATTEMPTS, _FINEST = 2**17, 2**30
+# A long formula gets only so many attempts times operations, but at least so many attempts.
+_ATTEMPTED_OPERATIONS, _FEW_ATTEMPTS = 2**22, 2**12
+_DEAR = dict.fromkeys(("log", "sin", "cos", "real_power"), 10)  # Their cost, against a product's.
+# The growth of coarse levels is a poor guide, so it is trusted only after this share of the work.
+_FORECAST_SHARE = 1 / 16
 
 
 def images(formula: Formula, grid: Grid, cells: Integers) -> tuple[list[Floats], list[Floats]]:
@@ -19,19 +30,39 @@ def images(formula: Formula, grid: Grid, cells: Integers) -> tuple[list[Floats],
     return [each.lo for each in intervals], [each.hi for each in intervals]
 
 
+def limited_images(formula: Formula, finest: Grid) -> Enclose:
+    """`images` for one refinement, which is refused as soon as its work looks past the limit."""
+    most = limits.FORMULA_WORK / sum(_DEAR.get(each.name, 1) for each in formula.operations)
+    counts: Counter[int] = Counter()  # The cells so far, by the size of their level.
+
+    def limited(grid: Grid, cells: Integers) -> tuple[list[Floats], list[Floats]]:
+        counts[grid.size] += cells.shape[1]
+        total: float = counts.total()
+        if total > most * _FORECAST_SHARE and (earlier := counts[grid.size // 4]):
+            growth = counts[grid.size // 2] / earlier
+            levels = range(int(log2(finest.size / grid.size)) + 1)
+            total += sum(earlier * growth ** (k + 2) for k in levels) - counts[grid.size]
+        if max(total, counts.total()) > most:
+            raise TooLargeError("the formula's operations on all the cells", limits.FORMULA_WORK)
+        return images(formula, grid, cells)
+
+    return limited
+
+
 def check_continuity(formula: Formula, grid: Grid) -> None:
     """Refuse a formula unless it is proved to be defined and continuous on the box.
 
     That holds if it does on each of finitely many closed cells that cover the box.
     """
     d = grid.dimension
+    most = min(_ATTEMPTS, max(_ATTEMPTED_OPERATIONS // len(formula.operations), _FEW_ATTEMPTS))
     level, cells, attempts = Grid(grid.box, 1), np.zeros((d, 1), int), 0
     while True:
         cells = cells[:, ~enclose(formula, _intervals(level, cells))[1]]
         if not cells.size:
             return
         attempts += cells.shape[1] * 2**d
-        if attempts > _ATTEMPTS or level.size == _FINEST:
+        if attempts > most or level.size == _FINEST:
             raise _refusal(formula, level, cells[:, cells.shape[1] // 2])
         halves = np.indices([2] * d).reshape(d, 1, -1)
         level, cells = (

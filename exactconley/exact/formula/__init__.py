@@ -1,6 +1,8 @@
 """A user's formula, from text or from a Python function, in a form that any arithmetic can run."""
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
+from itertools import zip_longest
 from typing import Any, TypeAlias
 
 from exactconley.errors import InputError, shown
@@ -33,11 +35,13 @@ def read_formula(
     outputs: int = 1,
     *,
     event: bool = False,
+    box: Sequence[tuple[Fraction, Fraction]] = (),
     parameters: Sequence[Parameter] | None = None,
 ) -> Formula:
     """The formula for text in ``variables``, or for a function that takes them in that order.
 
     An ``event`` holds where its value is not zero. As a function, it may use ``and`` or ``or``.
+    A function is compared with its formula in the ``box``, or without one at numbers of all sizes.
     A caller that gives ``parameters``, even none, works with intervals. A function takes them by
     keyword, and each long float in it becomes one more, with a tiny interval around that float.
 
@@ -50,7 +54,7 @@ def read_formula(
     if isinstance(source, str):
         formula = parse(source, name, variables, parameters or ())
     elif callable(source):
-        formula = trace(source, name, variables, parameters, event=event)
+        formula = trace(source, name, dict(zip_longest(variables, box)), parameters, event=event)
     else:
         raise InputError(f"{name}: {shown(source)} is neither the text of a formula nor a function")
     if (found := len(formula.results)) != outputs:

@@ -37,7 +37,7 @@ def read_parameters(given: Any, variables: Sequence[str]) -> list[Parameter]:
         ends = [value, value] if single else listed(value, place, "a value or a pair (lo, hi)")
         if len(ends) != 2:
             raise InputError(f"{place}: {shown(value)} is not a value or a pair (lo, hi)")
-        lo, hi = outer_ends(*ends, place)
+        lo, hi = outer_ends(ends[0], ends[1], place)
         if lo > hi:
             raise InputError(f"{place}: {shown(value)} is empty; put the lower end first")
         parameters.append(Parameter(name, lo, hi))

@@ -13,13 +13,11 @@ from typing import Any, NoReturn
 import numpy as np
 
 from exactconley.errors import InputError, shown
+from exactconley.exact.formula.agreement import Region, disagreement
 from exactconley.exact.formula.operations import Builder, Formula, FormulaError, Parameter
+from exactconley.exact.formula.symbols import SUPPORTED, Symbol, lifting
 from exactconley.exact.numbers import rational
 
-_SUPPORTED = (
-    "use + - * / ** % //, abs, comparisons, and NumPy's exp, log, sqrt, sin, cos, tan, tanh, "
-    "floor, minimum, maximum, clip and where"
-)
 _BRANCHES = (
     "it branches in Python (if, while, and, or, not, min or max), and Python would work out a "
     "branch in floats; use numpy.where(test, yes, no), numpy.minimum and numpy.maximum, and join "
@@ -39,17 +37,33 @@ _NEIGHBOURS = 4
 def trace(
     function: Callable[..., Any],
     name: str,
-    variables: Sequence[str],
+    region: Region,
     parameters: Sequence[Parameter] | None,
     *,
     event: bool = False,
 ) -> Formula:
-    """Trace the function twice, to see that it depends on its arguments alone."""
+    """The function's formula, which must be the same twice, and agree with it on numbers."""
     kind = _EventTracer if event else _Tracer
-    first, second = (kind(name, variables, parameters).run(function) for _ in range(2))
+    tracer, again = (kind(name, list(region), parameters) for _ in range(2))
+    try:
+        first, second = tracer.run(function), again.run(function)
+    except InputError:  # Only a function that needs it sees a changed NumPy.
+        tracer, again = (kind(name, list(region), parameters) for _ in range(2))
+        with lifting():
+            first, second = tracer.run(function), again.run(function)
     if first != second:
-        raise InputError(
-            f"{name}: two calls gave different results; it must depend on its arguments alone"
+        tracer.refuse("two calls gave different results; it must depend on its arguments alone")
+
+    def on_numbers(point: dict[str, float]) -> Any:
+        named = {key: tracer.number(value) for key, value in point.items()}
+        variables = [named.pop(key) for key in region]
+        return function(*variables, **named)
+
+    ranges = {each.name: (each.lo, each.hi) for each in parameters or ()}
+    if place := disagreement(first, on_numbers, {**region, **ranges}, tracer.coarseness):
+        tracer.refuse(
+            f"it does not do to numbers what it does to symbols: {place}. It must not ask for an "
+            "argument's type, and NumPy adds two comparisons as `or`, so write 1*(a < b) + (c < d)"
         )
     return first
 
@@ -65,6 +79,9 @@ class _Tracer:
         )
         self.new_names = (f"c{k}" for k in count(1) if f"c{k}" not in self.builder.parameters)
         self.refusal: InputError | None = None
+        # The type of number that the function is written for, and its roundings against a double's.
+        self.number: Callable[[float], Any] = float
+        self.coarseness = 1.0
 
     def run(self, function: Callable[..., Any]) -> Formula:
         variables = [*self.builder.variables, *self.builder.parameters]
@@ -77,7 +94,7 @@ class _Tracer:
         except Exception as error:
             raise self.refusal or InputError(
                 f"{self.name}: it raised {type(error).__name__} ({error}); it must take the "
-                f"numbers ({', '.join(variables)}); {_SUPPORTED}"
+                f"numbers ({', '.join(variables)}); {SUPPORTED}"
             ) from error
         if self.refusal:  # The function caught it and went on.
             raise self.refusal
@@ -88,16 +105,21 @@ class _Tracer:
         named = {name: Symbol(self, place) for name, place in self.builder.parameters.items()}
         return function(*variables, **named)
 
-    def ask(self, test: "Symbol") -> bool:
+    def ask(self, test: Symbol) -> bool:
         self.refuse(_BRANCHES)
 
-    def apply(self, name: str, *operands: Any) -> "Symbol":
+    def apply(self, name: str, *places: int) -> int:
         try:
-            return Symbol(self, self.builder.apply(name, *map(self.place, operands)))
+            return self.builder.apply(name, *places)
         except FormulaError as error:
             self.refuse(str(error))
 
+    def note_precision(self, value: Any) -> None:
+        if isinstance(value, np.ndarray | np.floating) and value.dtype.kind == "f":
+            self.coarseness = max(self.coarseness, float(np.finfo(value.dtype).eps) * 2**52)
+
     def place(self, value: Any) -> int:
+        self.note_precision(value)
         if isinstance(value, np.ndarray) and value.ndim == 0:
             value = value[()]
         if isinstance(value, Symbol):
@@ -140,9 +162,9 @@ class _Tracer:
             for name, near in (("pi", Fraction(math.pi)), ("e", Fraction(math.e))):
                 if ratio := _simple(binary / near):
                     unit = self.apply(name)
-                    return (unit if ratio == 1 else self.apply("multiply", ratio, unit)).place
+                    return unit if ratio == 1 else self.apply("multiply", self.place(ratio), unit)
                 if ratio := _simple(binary * near):
-                    return self.apply("divide", ratio, self.apply(name)).place
+                    return self.apply("divide", self.place(ratio), self.apply(name))
         return None
 
     def refuse(self, cause: str) -> NoReturn:
@@ -161,7 +183,7 @@ class _EventTracer(_Tracer):
         super().__init__(*arguments)
         self.answers: dict[int, bool] = {}
 
-    def ask(self, test: "Symbol") -> bool:
+    def ask(self, test: Symbol) -> bool:
         if test.place not in self.answers:
             raise _Question(test.place)
         return self.answers[test.place]
@@ -197,94 +219,3 @@ def _simple(value: Fraction) -> Fraction | None:
     ratio = value.limit_denominator(_SIMPLE)
     near = abs(ratio - value) <= _NEAR * abs(value)
     return ratio if near and abs(ratio.numerator) * ratio.denominator <= _SIMPLE else None
-
-
-def _method(name: str) -> Callable[..., "Symbol"]:
-    return lambda *operands: operands[0].tracer.apply(name, *operands)
-
-
-def _reflected(name: str) -> Callable[..., "Symbol"]:
-    return lambda self, other: self.tracer.apply(name, other, self)
-
-
-class Symbol:
-    """Stands for a number while a function is traced. A comparison is a number, 1 or 0."""
-
-    def __init__(self, tracer: _Tracer, place: int) -> None:
-        self.tracer, self.place = tracer, place
-
-    __add__, __radd__ = _method("add"), _reflected("add")
-    __sub__, __rsub__ = _method("subtract"), _reflected("subtract")
-    __mul__, __rmul__ = _method("multiply"), _reflected("multiply")
-    __truediv__, __rtruediv__ = _method("divide"), _reflected("divide")
-    __floordiv__, __rfloordiv__ = _method("floor_divide"), _reflected("floor_divide")
-    __mod__, __rmod__ = _method("remainder"), _reflected("remainder")
-    __pow__, __neg__ = _method("power"), _method("negative")
-    __abs__, __floor__ = _method("absolute"), _method("floor")
-    __lt__, __le__ = _method("less"), _method("less_equal")
-    __gt__, __ge__ = _method("greater"), _method("greater_equal")
-    __eq__: Any = _method("equal")
-    __ne__: Any = _method("not_equal")
-
-    def __pos__(self) -> "Symbol":
-        return self
-
-    def __and__(self, other: Any) -> "Symbol":
-        return self.tracer.apply("where", self, other != 0, 0)
-
-    def __or__(self, other: Any) -> "Symbol":
-        return self.tracer.apply("where", self, 1, other != 0)
-
-    def __invert__(self) -> "Symbol":
-        return self.tracer.apply("where", self, 0, 1)
-
-    __rand__, __ror__ = __and__, __or__
-
-    def __rpow__(self, base: Any) -> "Symbol":
-        # Before Python 3.13, a Fraction as the base arrives here rounded to a float.
-        if isinstance(base, float) and base != math.e:
-            self.tracer.refuse(
-                f"{base} ** x may have a rounded base; use numpy.power(base, x) or a "
-                "whole-number base"
-            )
-        return self.tracer.apply("power", base, self)
-
-    def __bool__(self) -> bool:
-        return self.tracer.ask(self)
-
-    def __float__(self, *_: Any) -> NoReturn:
-        self.tracer.refuse(
-            "it turns a number into a float or an int, as math.exp does, and that would round "
-            f"it; {_SUPPORTED}"
-        )
-
-    __int__ = __round__ = __float__
-
-    def __array_ufunc__(self, function: Any, method: str, *operands: Any, **options: Any) -> Any:
-        name = function.__name__
-        if method != "__call__" or options or not (name in _NUMPY or name in _COMPOSED):
-            self.tracer.refuse(f"numpy.{name} is not supported here; {_SUPPORTED}")
-        if name in _NUMPY:
-            if len(operands) != getattr(function, "nin", 3):
-                self.tracer.refuse("numpy.where takes a test and two values")
-            return self.tracer.apply(name, *operands)
-        return _COMPOSED[name](*(Symbol(self.tracer, self.tracer.place(x)) for x in operands))
-
-    def __array_function__(self, function: Any, _: Any, operands: Any, options: Any) -> Any:
-        return self.__array_ufunc__(function, "__call__", *operands, **options)
-
-
-# NumPy's functions that the builder knows by the same name, and those that are made from them.
-_NUMPY = {
-    *("add", "subtract", "multiply", "divide", "floor_divide", "remainder", "power", "negative"),
-    *("less", "less_equal", "greater", "greater_equal", "equal", "not_equal", "where"),
-    *("exp", "log", "sqrt", "sin", "cos", "tan", "tanh", "floor", "absolute", "minimum", "maximum"),
-}
-_COMPOSED: dict[str, Callable[..., Any]] = {
-    "square": lambda x: x * x,
-    "log1p": lambda x: np.log(1 + x),
-    "clip": lambda x, low, high: np.minimum(np.maximum(x, low), high),
-    "logical_and": Symbol.__and__,
-    "logical_or": Symbol.__or__,
-    "logical_not": Symbol.__invert__,
-}

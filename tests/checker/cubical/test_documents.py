@@ -319,11 +319,19 @@ def test_the_work_is_bounded(monkeypatch):
     stated = prove("9", [(0, 1)], cells=1).to_dict()
     assert verdict(changed(stated, "formula", "9*x - 9*x + 9")) == "proved"
     assert verdict(changed(stated, "probability", {"lower": "0", "upper": "2"})) == "proved"
-    monkeypatch.setattr(rectangles, "_BISECTIONS", 0)
+    monkeypatch.setattr(rectangles, "_PIECES", 0)
     assert "too many cells" in verdict(changed(stated, "formula", "9*x - 9*x + 9"))
     stated = changed(true("switch"), "morse_sets", [])
     monkeypatch.setattr(limits, "MORSE_SETS", 2)
     assert "past the limit on Morse sets" in verdict(stated)
+    monkeypatch.setattr(limits, "FORMULA_WORK", 100)
+    assert "operations on all their cells" in verdict(stated)
+
+
+def test_a_long_formula_on_too_fine_a_grid_is_refused_early(monkeypatch):
+    monkeypatch.setattr(limits, "FORMULA_WORK", 2**20)
+    with pytest.raises(ValueError, match="operations on all the cells"):
+        prove("3.9*x*(1 - x)", [(0, 1)], cells=2**24)
 
 
 @pytest.mark.parametrize(("formula", "end"), [("0.9 - 1.5*x", 0), ("1.6 - 1.5*x", 1)])

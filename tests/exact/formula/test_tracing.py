@@ -3,6 +3,7 @@
 import contextlib
 import math
 import random
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from fractions import Fraction as F
 from itertools import product
@@ -11,9 +12,10 @@ import numpy as np
 import pytest
 from flint import arb
 
-from exactconley import InputError, gibbs
+from exactconley import InputError, gibbs, prove
 from exactconley.exact.enclosure import ball
-from exactconley.exact.formula import read_formula
+from exactconley.exact.formula import enclose, read_formula
+from exactconley.exact.interval import Interval
 from exactconley.exact.numbers import as_fmpq as real
 from exactconley.exact.reals import on_reals
 from exactconley.precision import working_precision
@@ -99,7 +101,10 @@ def test_transcendental_values(step, value):
         (lambda t, x: math.exp(x), "NumPy's exp"),
         (lambda t, x: float(x), "would round"),
         (lambda t, x: round(x, 2), "would round"),
-        (lambda t, x: np.max([x, 0.1]), "branches in Python"),
+        (lambda t, x: pow(x, 2, 3), "for integers"),
+        (lambda t, x: x / 2 if np.isscalar(x) else 2 * x, "what it does to symbols: at theta"),
+        (lambda t, x: x * ((np.abs(x) < 5) + (np.abs(x) < 6)), "adds two comparisons"),
+        (lambda t, x: np.arctan(np.array([t, x]))[0], "numpy.arctan"),
         (swallowing, "would round"),
         (lambda t, x: (1 / 3) ** x, "numpy.power"),
         (lambda t, x: 3 * max(x, 0.1), "numpy.maximum"),
@@ -144,3 +149,64 @@ def test_an_event_may_join_its_tests_in_python(event):
 def test_an_event_may_not_choose_a_number_in_python(event):
     with pytest.raises(InputError, match="branches in Python"):
         read_formula(event, "event", "ab", event=True)
+
+
+W, B = np.random.default_rng(1).normal(size=(2, 2)), np.array([0.25, -1 / 7])
+
+
+def layers(x, y):
+    hidden = np.asarray([x, y], dtype=float) @ W.astype(np.float32)
+    hidden += B
+    return np.where(hidden > 0, hidden, 0.1 * hidden).dot(W)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, y: np.tanh(W @ np.array([x, y]) + B),
+        lambda x, y: W @ np.maximum(W @ np.array([x, y]) + B, 0),
+        lambda x, y: np.minimum(np.dot(W, [x, y]), B),
+        lambda x, y: np.maximum([x, y], 0) + np.maximum(x, B),
+        lambda x, y: (np.clip(x, None, 0.5), np.clip(y, a_min=0, a_max=None)),
+        lambda x, y: np.clip(np.array([x, y]), 0, np.inf) + np.array([y, x]).clip(max=B),
+        lambda x, y: np.exp(-np.abs(x * W[0] + W[1] * y)) / np.sqrt(2),
+        lambda x, y: (np.sum(np.stack([x, y]) ** 2), np.max([x, y, 0.1])),
+        lambda x, y: (np.polyval([1, 0.5, 2], x), np.linalg.norm(np.array([x, y]))),
+        lambda x, y: W[0].astype(np.float32) * x + 1000 - 1000,
+        layers,
+    ],
+)
+def test_ordinary_numpy(function):
+    formula = read_formula(function, "f", "xy", 2, parameters=())
+    points = np.random.default_rng(2).uniform(-2, 2, (2, 50))
+    expected = np.array([function(*point) for point in points.T]).T
+    for ends, values in zip(
+        enclose(formula, [*map(Interval.point, points)])[0], expected, strict=True
+    ):
+        assert np.allclose([ends.lo, ends.hi], values, rtol=0, atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "function, box",
+    [
+        (lambda x: 0.6 * x * ((np.abs(x) < 5) + (np.abs(x) < 6)), (-1, 1)),
+        (lambda x: x / 2 + 1e-9 * np.isscalar(x), (-1, 1)),
+        (lambda x: x / 2 + np.maximum(x - 3e6, 0) * (type(x) is float), (1e6, 4e6)),
+        (lambda x: x + np.maximum(1e-4 - abs(x - 0.7), 0) * np.isscalar(x), (0, 1)),
+    ],
+)
+def test_a_function_that_treats_numbers_otherwise_is_refused(function, box):
+    with pytest.raises(InputError, match="what it does to symbols"):
+        prove(function, [box])
+
+
+def test_other_threads_and_later_calls_see_plain_numpy():
+    plain, seen = np.maximum, []
+
+    def function(x):
+        with ThreadPoolExecutor(1) as pool:
+            seen.append(pool.submit(lambda: np.maximum is plain).result())
+        return np.maximum(np.array([x]), 0)
+
+    read_formula(function, "f", "x")
+    assert all(seen) and np.maximum is plain and type(np) is type(math)

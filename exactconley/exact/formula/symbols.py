@@ -1,0 +1,219 @@
+"""What a traced function is given in place of numbers, and how NumPy works on that."""
+
+import math
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from types import ModuleType
+from typing import Any, NoReturn
+
+import numpy as np
+
+SUPPORTED = (
+    "use + - * / ** % // @, abs, comparisons, and NumPy's exp, log, sqrt, sin, cos, tan, tanh, "
+    "floor, minimum, maximum, clip and where"
+)
+# NumPy's functions that the builder knows by the same name, and those that are made from them.
+_NUMPY = {
+    *("add", "subtract", "multiply", "divide", "floor_divide", "remainder", "power", "negative"),
+    *("less", "less_equal", "greater", "greater_equal", "equal", "not_equal", "where"),
+    *("exp", "log", "sqrt", "sin", "cos", "tan", "tanh", "floor", "absolute", "minimum", "maximum"),
+}
+_COMPOSED: dict[str, Callable[..., Any]] = {
+    "square": lambda x: x * x,
+    "fabs": abs,
+    "log1p": lambda x: np.log(1 + x),
+    "expm1": lambda x: np.exp(x) - 1,
+    **dict.fromkeys(("logical_and", "bitwise_and"), lambda a, b: a & b),
+    **dict.fromkeys(("logical_or", "bitwise_or"), lambda a, b: a | b),
+    "logical_not": lambda a: np.where(a, 0, 1),
+    "invert": lambda a: ~a,
+}
+
+
+def _method(name: str) -> Callable[..., Any]:
+    return lambda *operands: _apply(operands[0].tracer, name, *operands)
+
+
+def _reflected(name: str) -> Callable[..., Any]:
+    return lambda self, other: _apply(self.tracer, name, other, self)
+
+
+class _Dispatch:
+    """NumPy hands its functions to these two methods, when an argument has them."""
+
+    tracer: Any
+
+    def __array_ufunc__(self, function: Any, method: Any, /, *operands: Any, **options: Any) -> Any:
+        name = function.__name__
+        if name == "matmul":  # It only adds and multiplies the entries.
+            return _lifted(function(*map(_entries, operands)))
+        if name not in _NUMPY and name not in _COMPOSED:
+            self.tracer.refuse(f"numpy.{name} is not supported; {SUPPORTED}")
+        return _apply(self.tracer, name, *operands, method=method, **options)
+
+    def __array_function__(self, function: Any, _: Any, operands: Any, options: Any) -> Any:
+        if function.__name__ == "clip":
+            return _clip(*operands, **options)
+        if function.__name__ == "where":
+            if len(operands) != 3:
+                self.tracer.refuse("numpy.where takes a test and two values")
+            return _apply(self.tracer, "where", *operands)
+        # NumPy's own code for the others, such as sum and dot, comes down to the operations above.
+        return _lifted(np.empty(0).__array_function__(function, (), operands, options))
+
+
+class Symbol(_Dispatch):
+    """Stands for a number while a function is traced. A comparison is a number, 1 or 0."""
+
+    def __init__(self, tracer: Any, place: int) -> None:
+        self.tracer, self.place = tracer, place
+
+    __add__, __radd__ = _method("add"), _reflected("add")
+    __sub__, __rsub__ = _method("subtract"), _reflected("subtract")
+    __mul__, __rmul__ = _method("multiply"), _reflected("multiply")
+    __truediv__, __rtruediv__ = _method("divide"), _reflected("divide")
+    __floordiv__, __rfloordiv__ = _method("floor_divide"), _reflected("floor_divide")
+    __mod__, __rmod__ = _method("remainder"), _reflected("remainder")
+    __neg__, __abs__, __floor__ = _method("negative"), _method("absolute"), _method("floor")
+    __lt__, __le__ = _method("less"), _method("less_equal")
+    __gt__, __ge__ = _method("greater"), _method("greater_equal")
+    __eq__: Any = _method("equal")
+    __ne__: Any = _method("not_equal")
+
+    def __pos__(self) -> "Symbol":
+        return self
+
+    def __and__(self, other: Any) -> Any:
+        return _apply(self.tracer, "where", self, other != 0, 0)
+
+    def __or__(self, other: Any) -> Any:
+        return _apply(self.tracer, "where", self, 1, other != 0)
+
+    def __invert__(self) -> Any:
+        self.tracer.number = np.float64  # On Python's floats, ~(x < 1) would be -1 or -2.
+        return _apply(self.tracer, "where", self, 0, 1)
+
+    __rand__, __ror__ = __and__, __or__
+
+    def __pow__(self, exponent: Any, modulus: Any = None) -> Any:
+        if modulus is not None:
+            self.tracer.refuse("pow(a, b, c) is for integers; write a**b % c")
+        return _apply(self.tracer, "power", self, exponent)
+
+    def __rpow__(self, base: Any) -> Any:
+        # Before Python 3.13, a Fraction as the base arrives here rounded to a float.
+        if isinstance(base, float) and base != math.e:
+            self.tracer.refuse(
+                f"{base} ** x may have a rounded base; use numpy.power(base, x) or a "
+                "whole-number base"
+            )
+        return _apply(self.tracer, "power", base, self)
+
+    def __bool__(self) -> bool:
+        return bool(self.tracer.ask(self))
+
+    def __float__(self, *_: Any) -> NoReturn:
+        raise self.tracer.refuse(
+            "it turns a number into a float or an int, as math.exp or an array of floats does, and "
+            f"that would round it; {SUPPORTED}"
+        )
+
+    __int__ = __round__ = __float__
+
+    def __getattr__(self, name: str) -> Callable[[], Any]:
+        """On a plain array of objects, numpy.tanh and its like call each entry's own method."""
+        if not isinstance(function := getattr(np, name, None), np.ufunc):
+            raise AttributeError(f"a number has no attribute {name!r}")
+        return lambda *others: function(self, *others)
+
+
+class _Symbols(_Dispatch, np.ndarray):  # type: ignore[misc]
+    """An array with symbols among its entries."""
+
+    def __array_finalize__(self, source: Any) -> None:
+        self.tracer = getattr(source, "tracer", None)
+
+    def clip(self, *bounds: Any, **named: Any) -> Any:
+        return _clip(self, *bounds, **named)
+
+
+def _apply(tracer: Any, name: str, *operands: Any, method: str = "__call__", **options: Any) -> Any:
+    """One of NumPy's operations, entry by entry if there are arrays."""
+
+    def single(*numbers: Any) -> Any:
+        places = [tracer.place(number) for number in numbers]
+        if name in _COMPOSED:
+            return _COMPOSED[name](*(Symbol(tracer, place) for place in places))
+        return Symbol(tracer, tracer.apply(name, *places))
+
+    if not options and not any(isinstance(each, list | tuple | np.ndarray) for each in operands):
+        return single(*operands)
+    for each in operands:
+        tracer.note_precision(each)
+    if "out" in options:
+        options["out"] = tuple(map(_entries, options["out"]))
+    each = np.frompyfunc(single, len(operands) if method == "__call__" else 2, 1, identity=None)
+    return _lifted(getattr(each, method)(*map(_entries, operands), **options))
+
+
+def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
+    for end, cut in (
+        (a_min, np.maximum),
+        (min, np.maximum),
+        (a_max, np.minimum),
+        (max, np.minimum),
+    ):
+        if end is not None and not (isinstance(end, float) and math.isinf(end)):
+            a = cut(a, end)
+    return a
+
+
+def _entries(value: Any) -> Any:
+    return np.asanyarray(value, object).view(np.ndarray)
+
+
+def _lifted(value: Any) -> Any:
+    """A list or an array that holds a symbol, as `_Symbols`. Anything else stays as it is."""
+    if isinstance(value, list | tuple) or (type(value) is np.ndarray and value.dtype == object):
+        entries = _entries(value)
+        if symbols := [each for each in entries.flat if isinstance(each, Symbol)]:
+            value = entries.view(_Symbols)
+            value.tracer = symbols[0].tracer
+    return value
+
+
+def _call_lifted(function: Callable[..., Any], *operands: Any, **options: Any) -> Any:
+    operands = tuple(map(_lifted, operands))
+    if isinstance(operands[0], _Dispatch) and options.get("dtype") in (float, np.float64):
+        del options["dtype"]
+    return _lifted(function(*operands, **options))
+
+
+_TURNS = threading.RLock()
+
+
+@contextmanager
+def lifting() -> Iterator[None]:
+    """For this thread alone, let NumPy's names below take and give `_Symbols`.
+
+    ``numpy.array([x, y])`` is a plain array, and NumPy has no hook there. On a plain array, the
+    maximum and the comparisons branch on each entry.
+    """
+    names = "array", "asarray", "dot", "maximum", "minimum", "max", "min", "clip", "where"
+    thread = threading.get_ident()
+
+    class Lifting(ModuleType):
+        def __getattribute__(self, name: str) -> Any:
+            found = super().__getattribute__(name)
+            if name not in names or threading.get_ident() != thread:
+                return found
+            return partial(_call_lifted, found)
+
+    with _TURNS:
+        plain, np.__class__ = np.__class__, Lifting
+        try:
+            yield
+        finally:
+            np.__class__ = plain
