@@ -61,6 +61,11 @@ def _run(words: list[str]) -> int:
 
     vars(options).update({name: as_typed(value) for name, value in vars(options).items()})
     result: int = options.run(options)
+    if read := getattr(options, "read", None):
+        # It ends a report, and stays out of what another program is to read.
+        print(end="", flush=True)
+        piped = options.json or words[0] == "suggest"
+        print(read if piped else f"\n{read}", file=sys.stderr if piped else sys.stdout)
     return result
 
 

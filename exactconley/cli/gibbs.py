@@ -12,7 +12,7 @@ from typing import Any
 
 from exactconley import gibbs, limits
 from exactconley.cli import status
-from exactconley.cli.options import naming_flags
+from exactconley.cli.options import add_table_options, naming_flags
 from exactconley.errors import InputError, shown
 from exactconley.exact.enclosure import Enclosure
 from exactconley.exact.formula import Source
@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="a table of observations, or - for standard input")
     add("--column", help="the column to read, by name or by number from 1")
+    add_table_options(add)
     add("--step", required=True, help="logistic, tent, ricker, or a formula in theta and x")
     add("--theta", required=True, metavar="VALUES", help="the prior on the parameter")
     add("--start", required=True, metavar="VALUES", help="the prior on the first state")
@@ -67,7 +68,11 @@ def run(options: argparse.Namespace) -> int:
         loss = _LOSSES.get(options.loss, options.loss)
     prior = _prior(options)
     with naming_flags():
-        (observations,) = read_run(options.file, options.column, limits.GIBBS_OBSERVATIONS)
+        most = limits.GIBBS_OBSERVATIONS
+        (observations,) = table = read_run(
+            options.file, options.column, most, options.time, options.sheet
+        )
+    options.read = table.summary
     told: list[str] = []
     settings = {name: getattr(options, name) for name in ("psi", "width", "effort")}
     result = gibbs.posterior(

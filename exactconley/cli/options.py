@@ -2,8 +2,9 @@
 
 import argparse
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from exactconley.errors import InputError, shown
 from exactconley.exact.arithmetic import ENGINES
@@ -22,7 +23,7 @@ def add_sample_options(
         "file",
         nargs="?",
         metavar="FILE",
-        help=f"a table (text, .xlsx, .npy or .gz), - for standard input, or {example.split()[0]}",
+        help=f"a table as text, workbook or array, - for standard input, or {example.split()[0]}",
     )
     more = ", or two or three, as in A,B" if several else ""
     option = parser.add_argument_group("columns, by name or by number from 1").add_argument
@@ -43,21 +44,33 @@ def add_sample_options(
     )
     lags = "with --series, take K successive values as one point (1 to 3)"
     option("--lags", type=int, metavar="K", help=lags if several else argparse.SUPPRESS)
+    add_table_options(option)
 
 
-def read_samples(options: argparse.Namespace) -> Table:
-    """The samples that the options name."""
+def add_table_options(add: Callable[..., object]) -> None:
+    """Add --time and --sheet."""
+    add("--time", metavar="COLUMN", help="the time of a series, or none to keep the file's order")
+    add("--sheet", metavar="NAME", help="the sheet to read, if several hold data")
+
+
+def reading_options(options: argparse.Namespace) -> dict[str, Any]:
+    """The arguments of `read_pairs`."""
     file, series = options.file, options.series
     if file is None and isinstance(series, str):  # `--series FILE` names no column.
         file, series = series, True
     if file is None:
         raise InputError(f"FILE is missing; name a table of samples, or try {options.example}")
+    given = {name: getattr(options, name) for name in ("x", "y", "group", "lags", "time", "sheet")}
+    return {"path": file, "series": series, **given}
+
+
+def read_samples(options: argparse.Namespace) -> Table:
+    """The samples that the options name. The command will end by saying what was read."""
     with naming_flags():
-        table = read_pairs(
-            file, x=options.x, y=options.y, series=series, group=options.group, lags=options.lags
-        )
+        table = read_pairs(**reading_options(options))
+    options.read = table.summary
     if table.dimension > 1 and not options.several:
-        way_out = "leave out --lags" if series else "give --x and --y one column each"
+        way_out = "leave out --lags" if options.series else "give --x and --y one column each"
         raise InputError(f"this command takes maps of one variable; {way_out}, or use certify")
     return table
 
@@ -68,7 +81,12 @@ def naming_flags() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(re.sub("`(x|y|series|group|lags|column)`", r"--\1", str(error))) from None
+        raise InputError(as_flags(str(error))) from None
+
+
+def as_flags(message: str) -> str:
+    """A message with flags in place of the arguments that it names."""
+    return re.sub("`(x|y|series|group|lags|column|time|sheet|each|window)`", r"--\1", message)
 
 
 def add_model_options(parser: argparse.ArgumentParser, *, certifying: bool = True) -> None:

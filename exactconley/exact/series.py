@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactconley.exact.arguments import listed
-from exactconley.exact.column import Column, Indices
+from exactconley.exact.column import Column, Floats, Indices, Mask
 from exactconley.exact.points import Points
 
 # Pairs are a series if more than this share of them start where the one before ended. Less would
 # admit more runs of two values, and more experiments on a few levels that chain by chance.
 _CHAINED = 1 / 2
+EVEN = 9 / 8  # Steps of time within this ratio count as equal, as months of 28 to 31 days do.
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,10 @@ class Series:
 
     @classmethod
     def of(cls, values: Any, name: str = "values") -> "Series":
-        """Read a list, an array or a pandas column. NaN, None or a masked value is a gap."""
+        """Read a list, an array or a pandas column. NaN, None or a masked value is a gap.
+
+        An index of rising numbers, or of dates, is the time, so a step that it skips is a gap too.
+        """
         if isinstance(values, Series):
             return values
         column = _with_gaps(values, name)
@@ -47,8 +51,15 @@ class Series:
             return cls(column, following)
         index = values.index
         times = np.asarray(index.to_timestamp() if hasattr(index, "asfreq") else index.values)
-        known = times.dtype.kind in "iufM"
-        return cls(column, following, times if known else None, str(index.name or ""))
+        if times.dtype.kind not in "iufM" or len(times) < 2:
+            return cls(column, following)
+        steps = np.diff(times).astype(float)
+        if times.dtype.kind == "M" and np.all(steps < 0):
+            return cls.of(values.iloc[::-1], name)
+        if not np.all(steps > 0):
+            return cls(column, following)
+        following[:-1][~single_steps(steps)] = -1
+        return cls(column, following, times, str(index.name or ""))
 
     @classmethod
     def chained(cls, x: Column | Points, y: Column | Points) -> "Series | None":
@@ -99,7 +110,9 @@ class Series:
         columns = tuple(
             _Lagged(c.floats, c.cells, c.rows, c.name, self, lag) for lag, c in enumerate(taken)
         )
-        return columns[:2] if lags == 1 else (Points(columns[:-1]), Points(columns[1:]))
+        if lags == 1:
+            return columns[0], columns[1]
+        return Points(columns[:-1]), Points(columns[1:])
 
     def runs(self) -> list[Indices]:
         """The rows of each unbroken stretch, group by group. A lone value is a run too."""
@@ -136,6 +149,22 @@ class _Lagged(Column):
 
     series: Series | None = None
     lag: int = 0
+
+
+@np.errstate(all="ignore")
+def single_steps(steps: Floats) -> Mask:
+    """Which steps of time are one beat of the clock. A step of zero is none."""
+    beats = steps / np.quantile(steps[steps > 0], 0.5, method="lower")
+    even = np.abs(beats - 1) <= EVEN - 1
+    multiples = np.all(even | (np.abs(beats - beats.round()) <= beats / 10))
+    if even.mean() >= (1 / 2 if multiples else 2 / 3):
+        return np.asarray((beats > 1 / 2) & (beats < 3 / 2))
+    least = steps / steps.min()
+    # Where more is missing than is there, the beat is the shortest step.
+    if np.all(np.abs(least - least.round()) <= 1 / 50) and np.sum(least < 3 / 2) > 1:
+        return np.asarray(least < 3 / 2)
+    # Times that are uneven throughout, such as those of successive peaks, show only long pauses.
+    return np.asarray((beats > 0) & (beats < 10))
 
 
 def _is_missing(value: object) -> bool:

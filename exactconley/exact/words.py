@@ -40,3 +40,12 @@ def abridged(
     if len(items) <= most:
         return text
     return f"{text}{' and ' if between == ', ' else between}{len(items) - most:,} more"
+
+
+def counted(count: float, noun: str) -> str:
+    """A number and its noun.
+
+    >>> counted(1, "gap"), counted(1200, "pair")
+    ('1 gap', '1,200 pairs')
+    """
+    return f"{count:,.10g} {noun}{'s' * int(count != 1)}"

@@ -1,18 +1,19 @@
 """The numbers that a table's cells spell: floats now, exact values on demand."""
 
+import io
 import re
 from collections.abc import Callable
 
 import numpy as np
 
 from exactconley.errors import InputError, shown
-from exactconley.exact.column import Column
-from exactconley.exact.decimals import Spans, needed_cells, plain_floats
+from exactconley.exact.column import Column, Floats
+from exactconley.exact.decimals import Spans, needed_cells
 from exactconley.exact.numbers import nearest_float, rational
 
 MISSING = frozenset(
     {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "-nan"}
-    | {"NULL", "null", "None", "missing"}
+    | {"NULL", "null", "None", "missing", "NaT"}
 )
 NUMBER = re.compile(
     r"[-+\u2212]?(?:(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eEdD][-+\u2212]?\d+)?|\d+ */ *\d+)", re.ASCII
@@ -23,7 +24,6 @@ _NUMBER_LIKE = re.compile(
     r"\W{0,3}(?:\d++(?![ _-]?[^\W\d]{4}|st|nd|rd|th)|[OolI][.,][\dOolI]|[^\W\d]\d+[.,]\d"
     r"|(?i:inf|infinity)$)|#(?:NAME\?|[A-Z]+(?:/0)?!)"
 )
-_STANDARD = str.maketrans("\u2212dD,", "-ee.")
 _THOUSANDS = r"[-+\u2212]?[1-9]\d{0,2}[%s]\d{3}$"
 
 
@@ -36,24 +36,37 @@ def looks_numeric(cell: str) -> bool:
     return bool(cell and (cell in MISSING or _NUMBER_LIKE.match(cell)))
 
 
-def read_numbers(cells: list[str], place: Callable[[int], str], gaps: bool) -> Column:
-    """The column that cells spell. With ``gaps``, a missing value is NaN."""
-    missing = [row for row, cell in enumerate(cells) if cell in MISSING] if gaps else []
-    for row in missing:
-        cells[row] = "0"
-    text = "\n".join(cells).translate(_STANDARD)
-    floats, spans = plain_floats(text.split("\n")) or (
-        np.array([_float(cell, place, row) for row, cell in enumerate(cells)]),
-        Spans.of_lines(f"{text}\n".encode()),
-    )
-    needed = spans if "/" in text else needed_cells(floats, spans, place)
-    floats[missing] = np.nan
-    return Column(floats, needed)
+def plain_numbers(text: bytes) -> Floats:
+    """The nearest float to each line that is a plain decimal, and NaN for others."""
+    if text.translate(None, b"0123456789+-.eE\n") or b"\n\n" in text or text[:1] == b"\n":
+        text = re.sub(
+            rb"(?m)^(?![-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?$).*\n", b"nan\n", text
+        )
+    try:
+        return np.loadtxt(io.BytesIO(text), ndmin=1)
+    except ValueError:
+        return np.full(text.count(b"\n"), np.nan)
+
+
+def read_numbers(text: bytes, place: Callable[[int], str], gaps: bool) -> Column:
+    """The column that a text spells, a cell to a line. With ``gaps``, a missing value is NaN."""
+    standard, written = _standard(text), Spans.of_lines(text)
+    cells = written if standard == text else Spans.of_lines(standard)
+    fractions = b"/" in text and re.search(rb"\d */", text)
+    floats = np.full(len(cells.ends), np.nan) if fractions else plain_numbers(standard)
+    for row in np.flatnonzero(np.isnan(floats)).tolist():
+        if not (gaps and written[row] in MISSING):
+            floats[row] = _float(written[row], place, row)
+    return Column(floats, cells if fractions else needed_cells(floats, cells, place))
+
+
+def _standard(text: bytes) -> bytes:
+    return text.replace("\u2212".encode(), b"-").translate(bytes.maketrans(b"dD,", b"ee."))
 
 
 def _float(cell: str, place: Callable[[int], str], row: int) -> float:
     if NUMBER.fullmatch(cell):
-        return nearest_float(rational(cell.translate(_STANDARD), place(row)))
+        return nearest_float(rational(_standard(cell.encode()).decode(), place(row)))
     if cell in MISSING:
         problem = f"{shown(cell)} is a missing value" if cell else "the cell is empty"
         raise InputError(f"{place(row)}: {problem}; fill it in or remove the row")
@@ -63,13 +76,16 @@ def _float(cell: str, place: Callable[[int], str], row: int) -> float:
     raise InputError(f"{place(row)}: {shown(cell)} is not a finite number; {way_out}")
 
 
-def check_marks(texts: dict[int, str], place: Callable[[int, int], str], semicolons: bool) -> None:
+def check_marks(
+    columns: dict[int, bytes], place: Callable[[int, int], str], semicolons: bool
+) -> None:
     """Refuse 1,234 or 1.234 unless the other cells show that it is not in the thousands.
 
     Each text holds one column, a cell to a line.
     """
-    if not semicolons and not any("," in text for text in texts.values()):
+    if not semicolons and not any(b"," in text for text in columns.values()):
         return
+    texts = {index: text.decode() for index, text in columns.items()}
     decimal = {
         mark
         for mark in ".,"

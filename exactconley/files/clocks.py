@@ -1,47 +1,64 @@
-"""Which columns of a series hold the time, and the time of each row."""
+"""Which columns of a series hold the time, which way it runs, and where it skips."""
 
 import re
-from contextlib import suppress
+from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from exactconley.errors import InputError
-from exactconley.exact.column import Floats, Mask
+from exactconley.exact.column import Floats, Indices
+from exactconley.exact.series import single_steps
 from exactconley.files.body import Body
-from exactconley.files.cells import MISSING
-from exactconley.files.dates import DAY, ORIGIN, is_month, looks_dated, read_dates
+from exactconley.files.cells import MISSING, plain_numbers
+from exactconley.files.dates import DAY, MONTH, ORIGIN, looks_dated, read_dates
 from exactconley.files.layout import stem
 from exactconley.files.table import Sheet
 
-# The parts of a calendar from the coarsest on: their names, and how far each counts.
+# The parts of a calendar from the coarsest on: their names, how far each counts, and its length
+# in months and in seconds.
 _PARTS = {
-    "year": ("year|yr|yyyy|jahr|ann[eé]e|a[nñ]o", np.inf),
-    "quarter": ("quarter|qtr", 4),
-    "month": ("month|mon?|monat|mois|mes", 12),
-    "week": ("week|wk|woche", 53),
-    "day": ("day|dy|doy|date|jour|d[ií]a", 366),
-    "hour": ("hour", 24),
-    "minute": ("minute", 60),
-    "second": ("second", 60),
+    "year": ("year|yr|yyyy|jahr|ann[eé]e|a[nñ]o", np.inf, 12, 0),
+    "quarter": ("quarter|qtr", 4, 3, 0),
+    "month": ("month|mon?|monat|mois|mes", 12, 1, 0),
+    "week": ("week|wk|woche", 53, 0, 7 * DAY),
+    "day": ("day|dy|doy|date|jour|d[ií]a", 366, 0, DAY),
+    "hour": ("hour", 24, 0, 3600),
+    "minute": ("minute", 60, 0, 60),
+    "second": ("second", 60, 0, 1),
 }
-_INITIALS = {part[0] * count: part for part in ("year", "month", "day") for count in (1, 2, 4)}
-_SECONDS = {"week": 7 * DAY, "day": DAY, "hour": 3600, "minute": 60, "second": 1, "time": 1}
-_NAMES = "|".join(names for names, _ in _PARTS.values()) + (
+# What each kind of column says already, so that the calendar does not count it twice.
+_COVERS = {
+    "moment": ["date", "time", *_PARTS],
+    "date": list(_PARTS)[:5],
+    "time": list(_PARTS)[5:],
+    "month": ["quarter"],
+    "day": ["week"],
+}
+_NAMES = "|".join(names for names, *_ in _PARTS.values()) + (
     "|t|time|time.?stamp|date.?time|datum|fecha|zeit|step|time.?step|iteration|generation|beat"
 )
 _TIME_NAME = re.compile(rf"(?:{_NAMES})(?:[ _/.]+(?:in )?(?:[mu]?s|sec|min|h|d))?")
-_TIME_WORD = re.compile(rf"(?<![a-z])(?:{_NAMES}|elapsed|sec|frame|cycle|index)s?(?![a-z])")
+_TIME_WORD = re.compile(rf"(?i)(?<![a-z])(?:{_NAMES}|elapsed|sec|frame|cycle|index)s?(?![a-z])")
 _COMPACT_DATE = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:[0-3]\d(?:\d{4}|\d{6})?)?")
+_YEAR, _CENTURY = 366 * DAY, 36_525 * DAY
 
 
 class Clock(NamedTuple):
-    """The time of each row, in each way of reading it. It may start again after ``cycle``."""
+    """The time of each row, in seconds if it is ``dated``. It may start again after ``cycle``."""
 
-    column: int
-    readings: list[Floats]
-    cycle: float | None
+    columns: list[int]
+    times: Floats
+    dated: bool = False
+    cycle: float = 0
+
+    def moments(self) -> Any:
+        """The times as a `Series` keeps them: numbers, or dates that have a year."""
+        if not self.dated:
+            return self.times
+        span = (self.times * 1e3).round().astype("m8[ms]")
+        return np.datetime64(ORIGIN) + span if np.any(self.times > _YEAR) else None
 
 
 def time_columns(sheet: Sheet) -> list[int]:
@@ -59,9 +76,8 @@ def time_columns(sheet: Sheet) -> list[int]:
 
 def _stems(sheet: Sheet) -> list[str]:
     """The columns' bare names. Y, M and D stand for the parts of a date where they stand so."""
-    stems = [stem(name) for name in sheet.names]
-    spelled = [_INITIALS.get(name, name) for name in stems]
-    return spelled if "year|month|day" in "|".join(spelled) else stems
+    stems = "\n".join(map(stem, sheet.names))
+    return re.sub(r"(?m)^(y+|year)\nm+\nd+$", "year\nmonth\nday", stems).split("\n")
 
 
 def _are_compact_dates(cells: list[str]) -> bool:
@@ -69,92 +85,147 @@ def _are_compact_dates(cells: list[str]) -> bool:
 
 
 def may_count(sheet: Sheet, index: int) -> bool:
-    """Whether a column's name suggests that it counts the rows, as "elapsed days" does."""
-    return bool(_TIME_WORD.search(sheet.names[index].casefold()))
+    """Whether a column is an index, or its name suggests a count of rows: "elapsed days"."""
+    return bool(_TIME_WORD.search(sheet.names[index])) or (sheet.has_index and index == 0)
 
 
-def read_clocks(sheet: Sheet, body: Body, columns: list[int], used: Mask) -> list[Clock]:
-    """The calendar that the columns make up together, and then those that stand alone."""
-    parts: dict[str, Clock] = {}
-    alone = []
-    for index in columns:
-        part, clock = _clock(sheet, body, index)
-        for row in np.flatnonzero(used & np.isnan(clock.readings[0]))[:1]:
-            place = body.place(index, row)
-            raise InputError(f"{place}: the time is missing; fill it in or remove the row")
-        if part and part not in parts:
-            parts[part] = clock
-        else:
-            alone.append(clock)
-    return [*parts.values(), *alone] if len(parts) < 2 else [_calendar(parts), *alone]
-
-
-def _clock(sheet: Sheet, body: Body, index: int) -> tuple[str, Clock]:
-    """The part of a calendar that a column holds, if any, and its clock."""
-    numbers = read_counts(sheet, body, index)
-    if numbers is not None:
-        name = _stems(sheet)[index]
-        part = next((part for part, (names, _) in _PARTS.items() if re.fullmatch(names, name)), "")
-        cycle = _PARTS[part][1] if part in ("quarter", "month", "hour") else None
-        return part, Clock(index, [numbers], cycle)
-    cells = body.cells(index)
-    readings = read_dates(cells, partial(body.place, index))
-    first = next((cell for cell in cells if cell not in MISSING), "")
-    if is_month(first):
-        return "month", Clock(index, [np.rint(readings[-1] / (30.5 * DAY)) + 1], 12)
-    part = (
-        "time"
-        if re.fullmatch(r"\d+(?:[:h][^/]*| ?[AaPp][Mm])", first)
-        else ""
-        if first.isalpha()
-        else "date"
+def follow_time(
+    body: Body, columns: list[int], now: Indices, then: Indices
+) -> tuple[Clock, Floats]:
+    """The first clock that runs one way, and its steps from ``now`` to ``then``."""
+    clocks = list(_clocks(body, columns, now, then))
+    # Hours or months are taken to start again only if no clock runs on by itself.
+    for wrapped in (False, True):
+        found = []
+        for clock in clocks:
+            steps, half = clock.times[then] - clock.times[now], clock.cycle / 2
+            if wrapped and half:
+                steps = half - (half - steps) % clock.cycle
+            if (steps > 0).all() or (steps < 0).all():
+                found.append((clock, steps))
+        if found:
+            clock, steps = found[0]
+            for other, rival in found[1:]:
+                differ = single_steps(abs(steps)) != single_steps(abs(rival))
+                if (
+                    other.columns == clock.columns
+                    and (differ := differ | (steps * rival < 0)).any()
+                ):
+                    raise InputError(
+                        f"{body.place(clock.columns[0], then[differ.argmax()])}: the date is "
+                        "ambiguous, since the order of day, month and year decides what follows "
+                        "what; write the dates like 2024-01-31, or give `time` none"
+                    )
+            return clock._replace(cycle=clock.cycle * wrapped), steps
+    ways = (np.sign(c.times[then] - c.times[now]) for c in clocks if c.columns == clocks[0].columns)
+    signs = max(ways, key=lambda way: abs(way.sum()))
+    wrong = np.argmax(signs != (-1 if signs.sum() < 0 else 1))
+    raise InputError(
+        f"{body.place(clocks[0].columns[0], then[wrong])}: the time repeats or turns back after "
+        f"line {body.lines[now[wrong]]}; sort the rows by time, set separate runs apart with a "
+        "blank row or with `group`, or give `time` another column or none"
     )
-    return part, Clock(index, readings, _cycle(readings[-1]))
 
 
-def _calendar(parts: dict[str, Clock]) -> Clock:
-    """One clock from a date and a time of day, or from a year, a month, a day and so on."""
-    given = {part: np.nan_to_num(clock.readings[0]) for part, clock in parts.items()}
-    order, repeated = list(_PARTS), set()
-    for k, part in enumerate(order):
-        if part in given and given[part].max() > _PARTS[part][1]:  # It does not start again.
-            repeated.update(order[:k])
-    if "date" in given:
-        repeated.update([*order, "time"] if np.any(given["date"] % DAY) else order[:5])
-    if "time" in given:
-        repeated.update(order[5:])
-    if "month" in given and "day" in given:
-        repeated.add("week")
-    given = {part: numbers for part, numbers in given.items() if part not in repeated}
-
-    months = given["month"] - 1 if "month" in given else 3 * (given.get("quarter", 1) - 1)
-    months = np.clip(months + 12 * (given.get("year", ORIGIN.year) - ORIGIN.year), -1e9, 1e9)
-    start = np.datetime64(ORIGIN, "M")
-    seconds = ((start + months.astype(int)).astype("datetime64[s]") - start).astype(float)
-    for part in given.keys() & _SECONDS:
-        seconds = seconds + (given[part] - (part in ("week", "day"))) * _SECONDS[part]
-    readings = [date + seconds for date in parts["date"].readings] if "date" in parts else [seconds]
-    return Clock(min(clock.column for clock in parts.values()), readings, _cycle(readings[-1]))
-
-
-def _cycle(seconds: Floats) -> float | None:
-    """The day, the week or the year that times without a date, or without a year, lie in."""
-    latest = np.nanmax(np.abs(seconds), initial=0)
-    return next((days * DAY for days in (1, 7, 366) if latest < days * DAY), None)
-
-
-def read_counts(sheet: Sheet, body: Body, index: int) -> Floats | None:
-    """A column of numbers, which may share a label as in "Day 3" or "5 s". 20240131 is none."""
-    head = [cell for cell in sheet.head(index) if cell not in MISSING]
-    if _are_compact_dates(head):
+def follow_counter(
+    body: Body, index: int, now: Indices, then: Indices
+) -> tuple[Clock, Floats] | None:
+    """`follow_time` for a column that is not called a time, if it plainly counts the rows."""
+    counts = _counts(body, index)
+    steps = np.nan_to_num(counts[then] - counts[now])
+    usual = np.quantile(steps, 0.5, method="lower")
+    even = len(steps) > 2 and np.mean(np.abs(steps - usual) < abs(usual) / 100) > 1 / 2
+    if not (even or (np.all(steps * usual > 0) and may_count(body.sheet, index))):
         return None
-    numbers = body.floats(index)
-    if numbers is None:
-        cells = body.cells(index)
-        label = re.fullmatch(r"([^\W\d]*[ _]?)[\d.,]+( ?[^\W\d]*)", head[0] if head else "")
-        if label and not looks_dated(head[0]):
-            cells = [cell.removeprefix(label[1]).removesuffix(label[2]) for cell in cells]
-        with suppress(ValueError):
-            written = ("nan" if cell in MISSING else cell.replace(",", ".") for cell in cells)
-            numbers = np.fromiter(map(float, written), float)
-    return None if numbers is None else np.where(np.abs(numbers) < 1e100, numbers, np.nan)
+    # An index counts down once its owner has turned the table over, which says nothing of time.
+    if usual < 0 and not (body.sheet.has_index and index == 0):
+        raise InputError(
+            f"{body.sheet.name}: column {body.sheet.title(index)} counts down, so the order is "
+            "ambiguous; name it with `time` if the newest row is first, or else give `time` none"
+        )
+    return Clock([index], counts * np.sign(usual)), np.maximum(steps * np.sign(usual), 0)
+
+
+def _clocks(body: Body, columns: list[int], now: Indices, then: Indices) -> Iterator[Clock]:
+    """The calendar that the columns make up together, and then each alone, in every reading."""
+    readings = {index: _readings(body, index) for index in columns}
+    parts: dict[str, int] = {}
+    for index, (part, clocks) in readings.items():
+        parts.setdefault(part, index)
+        missing = np.flatnonzero(np.isnan(clocks[0].times))
+        for row in missing[np.isin(missing, now) | np.isin(missing, then)][:1]:
+            place = body.place(index, row)
+            raise InputError(f"{place}: the time is missing; fill it in, or give `time` none")
+    repeated = {"", *(name for part in parts for name in _COVERS.get(part, ()))}
+    parts = {part: index for part, index in parts.items() if part not in repeated}
+    if len(parts) > 1:
+        given = {part: readings[index][1][0].times for part, index in parts.items()}
+        for date in readings[parts["date"]][1] if "date" in parts else [None]:
+            times = _calendar({**given, "date": date.times} if date else given)
+            yield _dated(sorted(parts.values()), times)
+    for _, clocks in readings.values():
+        yield from clocks
+
+
+def _readings(body: Body, index: int) -> tuple[str, list[Clock]]:
+    """The part of a calendar that a column holds, if any, and each way to read it."""
+    head = [cell for cell in body.sheet.head(index) if cell not in MISSING] or [""]
+    dated = looks_dated(head[0]) or _are_compact_dates(head)
+    if not dated and not np.isnan(counts := _counts(body, index)).all():
+        name = _stems(body.sheet)[index]
+        part = next((part for part, (names, *_) in _PARTS.items() if re.fullmatch(names, name)), "")
+        if not part and _is_hhmm(counts, head):
+            return "time", [_dated([index], 60 * (counts - 40 * (counts // 100)))]
+        cycle = _PARTS[part][1] if part in ("quarter", "month", "hour") else 0
+        return part, [Clock([index], counts, False, cycle if np.nanmax(counts) <= cycle else 0)]
+    readings = read_dates(body.texts[index], partial(body.place, index))
+    if re.fullmatch(rf"(?i){MONTH}\.?", head[0]):
+        return "month", [Clock([index], np.rint(readings[0] / (30.5 * DAY)) + 1, False, 12)]
+    timed = re.fullmatch(r"\d+(?:[:h][^/]*| ?[AaPp][Mm])", head[0])
+    part = "time" if timed else "" if head[0].isalpha() else "date"
+    part = "moment" if part == "date" and np.nanmax(readings[0] % DAY, initial=0) else part
+    return part, [_dated([index], times, head[0]) for times in readings]
+
+
+def _dated(columns: list[int], seconds: Floats, example: str = "0000") -> Clock:
+    """Without a date, a year or a century, a time starts again after a day, a week and so on."""
+    latest = np.nanmax(np.abs(seconds), initial=0)
+    century = 0 if re.search(r"\d{4}", example) else _CENTURY
+    return Clock(
+        columns, seconds, True, next((c for c in (DAY, 7 * DAY, _YEAR) if latest < c), century)
+    )
+
+
+def _calendar(given: dict[str, Floats]) -> Floats:
+    """Seconds from a date and a time of day, or from a year, a month, a day and so on."""
+    months: Any = 0
+    seconds: Any = given.get("date", 0)
+    for part, (_, most, in_months, in_seconds) in _PARTS.items():
+        if part in given:
+            if np.nanmax(given[part]) > most:  # It never starts again, so it needs no coarser part.
+                months = seconds = 0
+            count = given[part] - (
+                ORIGIN.year if part == "year" else in_months > 0 or in_seconds >= DAY
+            )
+            months, seconds = months + in_months * count, seconds + in_seconds * count
+    start = np.datetime64(ORIGIN, "M")
+    first = (start + np.clip(np.nan_to_num(months), -1e9, 1e9).astype(int)).astype("M8[s]")
+    return np.asarray((first - start).astype(float) + seconds + given.get("time", 0))
+
+
+def _is_hhmm(counts: Floats, head: list[str]) -> bool:
+    """Whether these are times like 0945: all could be, and they step more evenly as such."""
+    if not np.all((counts % 100 < 60) & (counts % 1 == 0) & (counts >= 0) & (counts < 2400)):
+        return False
+    plain, timed = (len(np.unique(np.diff(t))) for t in (counts, counts - 40 * (counts // 100)))
+    padded = {len(cell) for cell in head} == {4} and counts.min() < 1000
+    return bool(np.ptp(counts // 100) and (timed < plain or padded))
+
+
+def _counts(body: Body, index: int) -> Floats:
+    """A column's numbers, which may share a label as in "Day 3" or "5 s". Any other is NaN."""
+    text, first = body.texts[index], next(filter(None, body.sheet.head(index)), "")
+    if label := re.fullmatch(r"([^\W\d]*[ _]?)[\d.,]+( ?[^\W\d]*)", first):
+        text = text.replace(label[1].encode(), b"").replace(label[2].encode(), b"")
+    numbers = plain_numbers(text.replace(b",", b"."))
+    return np.where(np.abs(numbers) < 1e100, numbers, np.nan)

@@ -1,16 +1,16 @@
-"""Dates and times of day as seconds from the start of 1904.
+"""Dates and times of day as seconds from the start of 1604.
 
 A date without a year falls in that leap year, and a time without a date on its first day.
 """
 
+import io
 import math
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from functools import cache, partial
-from itertools import repeat
-from operator import sub
+from itertools import chain
 
 import numpy as np
 
@@ -18,25 +18,29 @@ from exactconley.errors import InputError, shown
 from exactconley.exact.column import Floats
 from exactconley.files.cells import MISSING
 
-ORIGIN = datetime(1904, 1, 1)
+ORIGIN = datetime(1604, 1, 1)
 DAY = 86_400
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:\w*(?:ry|ch|il|ust|ber)|[eyt])?"
-_WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)(?:\w*day|s|rs)?"
-_NAMED = re.compile(rf"(?i)(?<![a-z])(?:{_MONTH}|{_WEEKDAY})(?![a-z])")
+MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:\w*(?:ry|ch|il|ust|ber)|[eyt])?"
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_NAMED = re.compile(
+    rf"(?i)(?<![a-z])(?:{MONTH}|(?:{'|'.join(_WEEKDAYS)})(?:\w*day|s|rs)?)(?![a-z])"
+)
 _DIGITS = re.compile(
     r"\d\d?([-/.])\d\d?\1\d\d|\d{4}([-/.])\d\d?\2\d|\d{4}[-/][01]\d$|\d\d?/\d{4}$|\d+:\d\d"
-    r"|\d{4}\W?[QMW]\d|Q\d\W?\d{4}"
+    r"|\d{4}\W?[QMW]\d|Q\d\W?\d{4}|\d\d? ?[AaPp][Mm]$"
     r"|\d\d?[-. ]+[^\W\d]{3,9}[-. ]+\d{4}$|\d{4}[^\W\d]\d\d?[^\W\d]"
 )
 _TIME = re.compile(
     r"T?(?<!\d)(\d+)(?:[:h]([0-5]\d(?:\.\d+)?)(?::([0-5]\d(?:[.,]\d+)?))?|(?= ?[AaPp][Mm]\b))"
-    r"( ?[AaPp]\.?[Mm]\.?)?( ?(?:Z|UTC|[A-Z]{1,3}T))?( ?[-+]\d\d:?\d\d)?"
+    r"(?: ?([AaPp])\.?[Mm]\.?)?(?: ?(Z|UTC|[A-Z]{1,3}T))?(?: ?([-+])(\d\d):?(\d\d)?)?(?: \(.*\))?"
 )
-# dateutil would swap day and month cell by cell, so a whole column of digits gets one layout.
+_SUMMER_TIME = re.compile(r"\w+DT|[CEW]EST|BST")
+# A whole column has one layout, so day and month are never swapped cell by cell.
 _LAYOUTS = (
-    *("%Y %m %d", "%d %m %Y", "%m %d %Y", "%y %m %d", "%d %m %y", "%m %d %y"),
-    *("%Y %m", "%m %Y", "%m %y", "%b %y", "%y %b", "%d %m", "%m %d", "names"),
+    *("%Y %m %d", "%d %m %Y", "%m %d %Y", "%y %m %d", "%d %m %y", "%m %d %y", "%Y %m", "%m %Y"),
+    *("%m %y", "%d %m", "%m %d", "%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y", "%b %d %y"),
+    *("%b %Y", "%Y %b", "%b %y", "%y %b", "%d %b", "%b %d", "%b"),
 )
 
 
@@ -50,72 +54,69 @@ def looks_dated(cell: str) -> bool:
     return bool(named or _DIGITS.match(cell))
 
 
-def is_month(cell: str) -> bool:
-    """Whether a cell is the name of a month."""
-    return bool(re.fullmatch(rf"(?i){_MONTH}\.?", cell))
-
-
-def read_dates(cells: list[str], place: Callable[[int], str]) -> list[Floats]:
-    """Each way of reading the whole column, such as day first and month first. Missing is NaN."""
-    if "-" in cells[0]:  # The common case is three times quicker.
-        with suppress(ValueError, TypeError):
-            spans = map(sub, map(datetime.fromisoformat, cells), repeat(ORIGIN))
-            return [np.fromiter(map(timedelta.total_seconds, spans), float, len(cells))]
-    readings, furthest = [], 0
-    for layout in ("ISO", *_LAYOUTS):
-        day, times = cache(partial(_day, layout)), []
+def read_dates(text: bytes, place: Callable[[int], str]) -> list[Floats]:
+    """Each way of reading a column, such as day first and month first. Missing is NaN."""
+    # NumPy is quick, but reads only ISO dates without a zone. One zone for all changes no step.
+    iso = re.match(rb"\d{4}-\d\d-\d\d[\d:.T ]*(Z?|[-+][\d:]+)\n", text)
+    local = text.replace(iso[1] + b"\n", b"\n") if iso and iso[1] else text
+    if iso and local.translate(None, b"0123456789:.T ") == b"--\n" * text.count(b"\n"):
+        with suppress(ValueError):
+            moments = np.loadtxt(io.BytesIO(local), "M8[us]", delimiter=",", ndmin=1)
+            return [(moments - np.datetime64(ORIGIN)) / np.timedelta64(1, "s")]
+    # Dates and times of day recur, so where one space or T parts them, each is read once.
+    cells, parted = text.decode().split("\n")[:-1], re.match(rb"[\d/.-]+([ T])\d\d?:", text)
+    mark = parted[1].decode() if parted else "\n"
+    halves = list(
+        chain.from_iterable(
+            cell.split(mark, 1) if mark in cell else (cell, "0:00") for cell in cells
+        )
+    )
+    distinct, readings, furthest = dict.fromkeys(halves), [], 0
+    for layout in _LAYOUTS:
+        day, seconds = cache(partial(_day, layout)), {}
         try:
-            for cell in cells:
-                times.append(math.nan if cell in MISSING else _seconds(cell, day))
+            for half in distinct:
+                seconds[half] = math.nan if half in MISSING else _seconds(half, day)
         except (ValueError, ArithmeticError):
-            furthest = max(furthest, len(times))
+            furthest = max(furthest, halves.index(half) // 2)
             continue
-        readings.append(np.array(times))
-        if layout == "ISO":
+        times = np.fromiter(map(seconds.__getitem__, halves), float)
+        readings.append(times[::2] + times[1::2])
+        if day.cache_info().currsize <= 1:  # It only saw times of day, so layouts are all alike.
             break
     if not readings:
         raise InputError(
             f"{place(furthest)}: {shown(cells[furthest])} cannot be read as a time; write the "
-            "column as numbers or like 2024-01-31 14:30, or remove it if it is not the time"
+            "column as numbers or like 2024-01-31 14:30, or give `time` another column or none"
         )
     return readings
 
 
 def _seconds(cell: str, day: Callable[[str], float]) -> float:
-    iso = f"{cell[:8]}T{cell[8:]}" if cell.isdigit() and len(cell) > 8 else cell
     with suppress(ValueError):
-        return _since_origin(datetime.fromisoformat(iso))
-    time = _TIME.search(cell)
-    if time is None:
+        moment = datetime.fromisoformat(f"{cell[:8]}T{cell[8:]}" if cell[8:].isdigit() else cell)
+        return (moment - (ORIGIN.replace(tzinfo=UTC) if moment.tzinfo else ORIGIN)).total_seconds()
+    if not (time := _TIME.search(cell)):
         return day(cell)
-    date = day(cell[: time.start()] + cell[time.end() :])
-    if any(time.groups()[3:]):
-        return date + _worded(time[0].removeprefix("T"))
     hours, minutes, seconds = (float(part.replace(",", ".")) for part in time.groups("0")[:3])
-    return date + 3600 * hours + 60 * minutes + seconds
+    half, zone, sign, *offset = time.groups("")[3:]
+    if "." in (time[2] or ""):  # 59:45.5 is a stopwatch's minutes and seconds.
+        hours, minutes, seconds = 0, hours, minutes
+    if half:
+        hours = hours % 12 + 12 * (half in "Pp")
+    # Only changes of the offset matter, so of a zone's name only whether it is summer time.
+    ahead = int(sign + offset[0]) + int(f"{sign}0{offset[1]}") / 60 if sign else 0
+    hours -= ahead if sign else bool(_SUMMER_TIME.fullmatch(zone))
+    return day(cell.replace(time[0], " ")) + 3600 * hours + 60 * minutes + seconds
 
 
 def _day(layout: str, written: str) -> float:
-    if not written.strip():
-        return 0
-    written = re.sub(r"(?i)Q([1-4])", lambda quarter: f" {3 * int(quarter[1])} ", written)
-    if layout == "names" and _NAMED.search(written):
-        return _worded(written)
-    if layout in ("names", "ISO"):
-        raise ValueError(written)
-    written = re.sub(r"^(\d{4})M?(\d\d)$", r"\1 \2", re.sub(f"(?i){_WEEKDAY}", "", written))
-    words = " ".join(re.findall(r"\w+", written))
+    written = re.sub(r"(?i)Q([1-4])", lambda quarter: f" {3 * int(quarter[1]) - 2} ", written)
+    written = re.sub(r"^(\d{4})M?(\d\d)$|(?<=\d)(?:st|nd|rd|th)\b", r"\1 \2", written)
+    words = re.findall(r"\d+|[^\W\d]+", _NAMED.sub(lambda name: name[0][:3].lower(), written))
+    date = " ".join(word for word in words if word not in _WEEKDAYS)
+    if not date:
+        return _WEEKDAYS.index(words[0]) * DAY if words else 0
     if "y" not in layout.lower():
-        words, layout = f"{words} {ORIGIN.year}", f"{layout} %Y"
-    return _since_origin(datetime.strptime(words, layout))
-
-
-def _worded(written: str) -> float:
-    from dateutil.parser import parse
-
-    # A zone's name does not settle its offset, and is the same all down a column.
-    return _since_origin(parse(written, default=ORIGIN, tzinfos=lambda _, offset: offset or 0))
-
-
-def _since_origin(moment: datetime) -> float:
-    return (moment - (ORIGIN.replace(tzinfo=UTC) if moment.tzinfo else ORIGIN)).total_seconds()
+        date, layout = f"{date} {ORIGIN.year}", f"{layout} %Y"
+    return (datetime.strptime(date, layout) - ORIGIN).total_seconds()

@@ -8,18 +8,23 @@ from typing import NamedTuple
 from exactconley import limits
 from exactconley.errors import InputError
 from exactconley.files.cells import looks_numeric
-from exactconley.files.rows import SAMPLE, Row, numbered_lines, split_rows
+from exactconley.files.rows import SAMPLE, Row
 
 _UNIT = re.compile(r"\[.*\]|\(.*\)|[-=]*")
 _NAME = re.compile(r"[^\s,;(\[]+(?: ?[(\[][^()\[\]]*[)\]])?")
 
 
 class Layout(NamedTuple):
-    """A name for each column, empty where it has none, and the first rows of data."""
+    """A name for each column, empty where it has none, and the first rows of data.
+
+    The first ``skip`` lines are no data. Of these, the ``skipped`` are not the header or comments.
+    """
 
     names: list[str]
     header: list[str] | None
     rows: list[Row]
+    skip: int
+    skipped: list[int]
 
 
 def stem(name: str) -> str:
@@ -28,13 +33,13 @@ def stem(name: str) -> str:
 
 
 def find_layout(
-    content: bytes, name: str, separator: str | None, wanted: Collection[str]
+    source: Iterator[Row], name: str, separator: str | None, wanted: Collection[str]
 ) -> Layout:
     """The header is the last row above the data that has a name for each column.
 
     One that has the ``wanted`` names is preferred, and then one that is no comment.
     """
-    rows, data = _first_rows(split_rows(numbered_lines(content), name, separator), name)
+    rows, data = _first_rows(source, name)
     width = mode(len(_trimmed(row)) for row in reversed(data))
     usual = mode(_shape(row) for row in reversed(data))
     # Settings such as "rate,3.5" may stand above a header, but rows like the others may not.
@@ -51,14 +56,21 @@ def find_layout(
             continue
         if names := _names(row, width, body, separator, fits):
             headers.append((has_wanted(names), not row.comment, row, names))
-    first = next(row for row in data if not _is_title(row, plain))
-    start = [row for row in rows if row.line >= first.line and not row.comment]
-    if not headers and _is_pandas_header(data, name):
-        return Layout(data[0].cells, data[0].cells, _below(data[0], rows))
-    if not headers:
-        return Layout([""] * mode(len(row.cells) for row in reversed(body)), None, start)
-    *_, header, names = max(headers)
-    return Layout(names, header.cells, start if header.comment else _below(header, rows))
+    start = next(row for row in data if not _is_title(row, plain))
+    header, names = None, [""] * mode(len(row.cells) for row in reversed(body))
+    if headers:
+        *_, header, names = max(headers)
+    elif _is_pandas_header(data, name):
+        header, names = data[0], data[0].cells
+    if header and not header.comment:
+        start = next(row for row in data if row.line > header.line)
+    above = [row for row in rows if row.line < start.line]
+    heading = header.line if header else start.line
+    skipped = [
+        row.line for row in above if row != header and (row.line > heading or not row.comment)
+    ]
+    first = [row for row in rows[len(above) :] if not row.comment]
+    return Layout(names, header and header.cells, first, above[-1].line if above else 0, skipped)
 
 
 def _first_rows(source: Iterator[Row], name: str) -> tuple[list[Row], list[Row]]:
@@ -105,7 +117,7 @@ def _names(row: Row, width: int, body: list[Row], separator: str | None, wanted:
         return names
     if len(words) == width and (not separator or row.comment or "x" in map(stem, words)):
         return words
-    if wanted and len(names) > max(_shape(body[0])):
+    if wanted and not row.comment and len(names) > max(_shape(body[0])):
         return names
     return [" ".join(names)] if width == 1 and not row.comment else []
 
@@ -133,11 +145,6 @@ def _is_pandas_header(data: list[Row], name: str) -> bool:
         f"{name}, line {data[0].line}: the row is ambiguous, since pandas writes such a header; "
         "if it is one, put names in its place, and if it is a sample, put names above it"
     )
-
-
-def _below(header: Row, rows: list[Row]) -> list[Row]:
-    below = [row for row in rows if row.line > header.line and not row.comment]
-    return below[next((k for k, row in enumerate(below) if not _is_units(row)), 0) :]
 
 
 def _trimmed(row: Row) -> list[str]:

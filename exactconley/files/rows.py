@@ -3,10 +3,11 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple, TypeAlias
+
+import numpy as np
 
 from exactconley import limits
 from exactconley.errors import InputError
@@ -30,36 +31,36 @@ class Row(NamedTuple):
     text: str
 
 
-def numbered_lines(content: bytes, skip: int = 0) -> Lines:
-    """The lines after the first ``skip``, with their numbers."""
+def numbered_lines(stream: io.BytesIO, first: int = 1) -> Lines:
+    """The lines that are left in a stream, with their numbers."""
     # Numbers are ASCII, so another encoding's accents can only mar labels.
-    text = io.TextIOWrapper(io.BytesIO(content), "utf-8", "replace", "\n")
-    return islice(enumerate(text, 1), skip, None)
+    return enumerate((line.decode(errors="replace") for line in stream), first)
 
 
-def split_alike(lines: Sequence[str], separator: str | None) -> list[Sequence[str]]:
-    """The columns of lines that are one row each, of one width; otherwise nothing. It is quick."""
-    text = "\n" + "".join(lines)
-    if (
-        not lines
-        or "#" in text
-        or (any(mark in text for mark in "%/`") and re.search(r"\n\s*[%/`]", text))
+def split_plain(text: bytes, separator: str | None, width: int) -> Callable[[int], bytes] | None:
+    """The way to each column, a cell to a line, if all lines are plain rows of this width."""
+    text = text.decode(errors="replace").encode()
+    if separator is None:
+        text = text.replace(b"\t", b" ")
+        while b"  " in text:
+            text = text.replace(b"  ", b" ")
+        text = text.replace(b" \n", b"\n").replace(b"\n ", b"\n").lstrip(b" ")
+    mark = (separator or " ").encode()
+    text = text.replace(mark + b" ", mark) if b" " in text else text
+    if b'"' in text and re.fullmatch(
+        rb'(?:(?:"[^"%b\n]++"|[^"%b\n]*+)[%b\n])*+' % (3 * (mark,)), text
     ):
-        return []
-    if separator and not any(mark in text for mark in ('"', "\n ", f"{separator} ")):
-        # Each line's end becomes a cell, so lines of one width put all of them in one column.
-        cells = text[1:].replace("\n", f"{separator}\n{separator}").split(separator)[:-1]
-        step = cells.index("\n") + 1
-        alike = cells[step - 1 :: step].count("\n") == len(lines) == len(cells) / step
-        return [cells[index::step] for index in range(step - 1)] if alike else []
-    with suppress(csv.Error, ValueError):
-        if separator:
-            rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
-        else:
-            rows = [] if '"' in text else list(map(str.split, lines))
-        if len(rows) == len(lines):
-            return list(zip(*rows, strict=True))
-    return []
+        text = text.replace(b'"', b"")
+    codes = np.frombuffer(text.replace(mark, b"\n"), np.uint8)
+    ends = np.flatnonzero(codes == ord("\n"))
+    sizes, breaks = np.diff(ends, prepend=-1), np.frombuffer(text, np.uint8)[ends] == ord("\n")
+    edges = codes[np.r_[ends - 1, ends - sizes + 1]]
+    bare = np.all(((edges > ord(" ")) & (edges < 127)) | (edges == ord("\n")))
+    alike = len(ends) == width * breaks.sum() and breaks[width - 1 :: width].all()
+    if not (bare and alike) or b'"' in text or b"#" in text:
+        return None
+    owner = np.repeat(np.tile(np.arange(width, dtype=np.int32), len(ends) // width), sizes)
+    return lambda index: codes[owner == index].tobytes()
 
 
 def split_rows(
@@ -107,7 +108,7 @@ def _fields(line: str, separator: str | None) -> list[str]:
 
 def find_separator(content: bytes, single: bool) -> str | None:
     """The mark that sets the most numbers apart. ``single`` says that one column is enough."""
-    head = islice(numbered_lines(content), limits.LINES_BEFORE_DATA + SAMPLE)
+    head = islice(numbered_lines(io.BytesIO(content)), limits.LINES_BEFORE_DATA + SAMPLE)
     filled = (line[:2000] for _, line in head if line.strip() and not _COMMENT.match(line))
     lines: list[str] = []
     above = ""

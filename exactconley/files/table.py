@@ -1,5 +1,6 @@
 """An open table, and which of its columns are meant. docs/input.md says what is accepted."""
 
+import io
 import re
 from collections.abc import Sequence
 from typing import Any, TypeAlias
@@ -9,14 +10,15 @@ import numpy as np
 from exactconley.errors import InputError, shown
 from exactconley.exact.words import abridged
 from exactconley.files.cells import NUMBER
-from exactconley.files.formats import table_text
-from exactconley.files.layout import find_layout, stem
-from exactconley.files.rows import find_separator
-from exactconley.files.storage import PathLike, label
+from exactconley.files.formats import Arrays, array_cells, open_table
+from exactconley.files.layout import Layout, find_layout, stem
+from exactconley.files.rows import Row, find_separator, numbered_lines, split_rows
+from exactconley.files.storage import PathLike
 
 Choice: TypeAlias = str | int | None
 Choices: TypeAlias = Choice | Sequence[str | int]
 
+_HEAD = 5  # So many rows of an array show what its columns hold.
 # A number with a unit makes its column numeric too, so that it is not passed over.
 _QUANTITY = re.compile(rf"[$€£<>~]?(?:{NUMBER.pattern}) ?(?:%|[^\W\d]{{0,3}})|(?i:nan)")
 
@@ -30,17 +32,26 @@ def _listed(choices: Choices) -> list[Any]:
 class Sheet:
     """A table whose layout is known. ``choices`` are the columns that each argument names."""
 
-    def __init__(self, path: PathLike, choices: Sequence[Choices]) -> None:
-        self.content, self.name = table_text(path), label(path)
+    def __init__(self, path: PathLike, choices: Sequence[Choices], sheet: str | None) -> None:
+        self.content, self.name = content, name = open_table(path, sheet)
         given = [choice for item in choices for choice in _listed(item)]
         named = [choice for choice in given if isinstance(choice, str) and not choice.isdigit()]
         single = len(choices) == 1 and (
             bool(named) or list(map(shown, given)) in ([], ["1"], ["'1'"])
         )
-        self.separator = find_separator(self.content, single)
-        self.names, self.header, self.first = find_layout(
-            self.content, self.name, self.separator, named or "xy"[: len(choices)]
-        )
+        self.separator: str | None = "|"
+        wanted = named or "xy"[: len(choices)]
+        if isinstance(content, Arrays):
+            heads = zip(*(array_cells(column[:_HEAD]) for column in content.columns), strict=True)
+            first = [Row(line, list(cells), False, "") for line, cells in enumerate(heads, 1)]
+            layout = Layout(content.names, None, first, 0, [])
+        elif isinstance(content, list):
+            layout = find_layout(iter(content), name, self.separator, wanted)
+        else:
+            self.separator = find_separator(content, single)
+            rows = split_rows(numbered_lines(io.BytesIO(content)), name, self.separator)
+            layout = find_layout(rows, name, self.separator, wanted)
+        self.names, self.header, self.first, self.skip, self.skipped = layout
         self.has_index = self.names[0] in ("", "Unnamed: 0") and any(self.names[1:])
         self.numeric = [
             index
@@ -55,6 +66,12 @@ class Sheet:
     def title(self, index: int) -> str:
         """What a message calls a column."""
         return f"{index + 1} ({shown(self.names[index])})" if self.names[index] else str(index + 1)
+
+    def called(self, indices: Sequence[int]) -> str:
+        """What a sentence calls some columns."""
+        return " and ".join(
+            shown(self.names[i]) if self.names[i] else f"column {i + 1}" for i in indices
+        )
 
     def find(self, choices: Choices, option: str) -> list[int]:
         """The columns that names or numbers stand for. A list may be written with commas."""
@@ -107,9 +124,13 @@ class Sheet:
         crossed = len(options) == 2 and (x == numeric[1:] or y == numeric[:1])
         if len(numeric) > len(options) or crossed:
             commas = self.separator == "," and not self.header and "." not in self.first[0].text
-            hint = " (with decimal commas, add a header and put semicolons between columns)"
+            hint = (
+                " (with decimal commas, add a header and put semicolons between columns)" * commas
+            )
+            if len(self.first) == 1 == len(options):
+                hint = ", and put a series in a column, not in a row"
             raise InputError(
                 f"{self.name}: which of the columns {abridged(numeric, 12, self.title)} to read is "
-                f"ambiguous; choose with {choose}{hint if commas else ''}"
+                f"ambiguous; choose with {choose}{hint}"
             )
         return numeric

@@ -64,3 +64,9 @@ def test_pairs_from_a_file_keep_their_series():
     table = ec.read_pairs("example:heart", series="interval")
     assert Series.chained(*table) is table.series
     assert table.series.name == "interval"
+
+
+def test_an_index_shows_the_order_and_the_gaps():
+    assert runs(Series.of(pd.Series([1, 2, None, 4, 5, 6]).dropna())) == [[1, 2], [4, 5, 6]]
+    days = pd.to_datetime([f"2024-01-0{day}" for day in (5, 4, 2, 1)])
+    assert runs(Series.of(pd.Series([5, 4, 2, 1], days))) == [[1, 2], [4, 5]]

@@ -4,9 +4,11 @@ import gzip
 import io
 import random
 from contextlib import suppress
+from datetime import timedelta
 from fractions import Fraction
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -76,9 +78,9 @@ def test_other_arrays_are_refused(read, array):
     [
         gzip.compress(b"0.5,0.5\n" * 5000),
         written(pd.DataFrame(np.full((500, 2), 0.5)).to_excel),
-        written(np.save, np.full((4000, 2), 100, np.uint8)),
+        written(np.savez_compressed, x=np.zeros(4000), y=np.ones(4000)),
     ],
-    ids=["gz", "xlsx", "npy"],
+    ids=["gz", "xlsx", "npz"],
 )
 def test_the_size_limit_holds_after_unpacking(read, monkeypatch, content):
     monkeypatch.setattr(limits, "FILE_BYTES", 20_000)
@@ -102,3 +104,49 @@ def test_damage_never_changes_a_checksummed_file(read, kind):
         damaged[generator.randrange(4, len(damaged))] ^= 1 << generator.randrange(8)
         with suppress(InputError):
             assert read(bytes(damaged)) == whole
+
+
+def workbook(hidden=(), **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        sheet.sheet_state = "hidden" if title in hidden else "visible"
+        for row in rows:
+            sheet.append(row)
+    return written(book.save)
+
+
+def test_the_sheet_is_the_visible_one_with_data(read):
+    old, new = ([["x", "y"], *([k, value] for k in range(3))] for value in (7, 8))
+    notes = [["Notes"], ["version", 2]]
+    assert read(workbook(["old"], old=old, notes=notes, new=new))[1] == [8] * 3
+    with pytest.raises(InputError, match="`sheet` one of 'old', 'new'"):
+        read(workbook(old=old, new=new))
+    assert read(workbook(old=old, new=new), sheet="new")[1] == [8] * 3
+    with pytest.raises(InputError, match="no sheet 'newer'"):
+        read(workbook(old=old, new=new), sheet="newer")
+
+
+def test_a_cell_of_a_workbook_is_no_comment(read):
+    rows = [["id", "n"], ["#1", 1], ["# a remark"], ["% 2", 2], ["#3", None], ["//", 3], ["a", 4]]
+    assert read(workbook(data=rows), series="n") == [[1, 3], [2, 4]]
+
+
+def test_an_error_in_a_workbook_is_no_gap(read):
+    with pytest.raises(InputError, match=r"line 3, .*#DIV/0!"):
+        read(workbook(data=[["n"], [1], ["#DIV/0!"], [2], [3]]), series=True)
+
+
+def test_merged_labels_and_durations(read):
+    index = pd.MultiIndex.from_product([["a", "b"], [1, 2]], names=["pot", "day"])
+    merged = written(pd.DataFrame({"n": [1, 2, 3, 4]}, index).to_excel)
+    assert read(merged, series="n", group="pot") == [[1, 3], [2, 4]]
+    rows = [[timedelta(hours=12 * k), k] for k in (0, 1, 2, 4, 5)]
+    assert read(workbook(data=[["time", "n"], *rows]), series=True) == [[0, 1, 4], [1, 2, 5]]
+
+
+def test_print_options_do_not_change_an_array(read):
+    with np.printoptions(legacy="1.13", precision=3):
+        assert read(written(np.save, [[0.1 + 0.2, 1.0]]))[0] == [Fraction("0.30000000000000004")]
+    assert read(written(np.savez, y=[3, 4], x=[1, 2])) == [[1, 2], [3, 4]]

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import exactconley as ec
+from exactconley.cli import main
 from exactconley.cli.options import add_sample_options, read_samples
 from exactconley.files.samples import read_run
 
@@ -89,7 +90,7 @@ def test_each_group_has_its_own_clock_and_a_blank_row_ends_all():
         ("t,v\n1,5\n3,6\n2,7\n", {}, "line 4, .* turns back after line 3"),
         ("t,v\n1,5\n1,6\n", {}, "`group`"),
         ("g,v\na,1\n,2\n", {"group": "g"}, "line 3, .*: the group's cell is empty"),
-        ("g,v\na,1\nb,2\n", {"group": "g"}, "another of its group"),
+        ("g,v\na,1\nb,2\n", {"group": "g"}, "another in its run: .* 2 groups"),
         ("g,v\n1,1\n1,2\n", {"group": "g", "column": 1}, "not that of a group"),
         ("1\n2\n", {"x": 1}, "leave out `x`"),
         ("1,2\n", {"group": 1, "column": None}, "add `series`"),
@@ -144,7 +145,7 @@ def test_the_heart_is_a_series():
 
 
 def test_a_long_run_is_refused_before_its_end_is_read():
-    Path("s.csv").write_text("v\n" + "1.5\n" * 5000 + '"unclosed\n')
+    Path("s.csv").write_text("v\n" + "1.5\n" * 50_000 + '"unclosed\n')
     with pytest.raises(ec.InputError, match="limit of 100 values"):
         read_run("s.csv", most=100)
     Path("s.csv").write_text("v\n" + "1.5\n" * 100 + "# the end\n")
@@ -183,3 +184,18 @@ def test_several_columns_a_side():
 def test_a_command_names_its_flags(line, message):
     with pytest.raises(ec.InputError, match=message):
         command(line)
+
+
+@pytest.mark.parametrize("above", ["# values of x\n", "# name: x\n# rows: 3\n", "v\nmV\n"])
+def test_words_above_a_series_are_no_columns(above):
+    assert series(f"{above} 1\n 2\n 3\n") == "1>2 2>3"
+
+
+@pytest.mark.parametrize("command", ["certify", "forced", "suggest", "certify --json"])
+def test_a_command_says_what_it_read(command, capsys):
+    Path("s.csv").write_text("x,y\nm,m\n0,0.3\n#0.2,0.4\n0.5,0.5\n1,0.6\n")
+    main([*command.split(), "s.csv", *([] if command == "forced" else ["--sigma2", "1/64"])])
+    out, err = capsys.readouterr()
+    said = "Read s.csv: x from 'x' and y from 'y'; 3 pairs, 2 rows skipped (lines 2, 4).\n"
+    assert (out if command in ("certify", "forced") else err).endswith(said)
+    assert (out + err).count(said) == 1

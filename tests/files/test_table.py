@@ -108,7 +108,6 @@ def test_a_mistyped_first_row_is_never_skipped(read, above, first):
         ("0,1\n2,1/0\n", "line 2, column 2: '1/0' is not a finite number"),
         ("0,1\nfoo,bar\n2,3\n", "line 2, column 1: 'foo'"),
         ("0,oops\nfoo,bar\n2,3\n4,5\n", "line [12], column"),
-        ("x,y\nfoo,bar\n2,3\n", "line 2, column 1"),
         ("x,y\n0,1\n2,3\n4,0,5\n", "line 4: '4,0,5' has 3 cells where the table has 2"),
         ("x y z\n1 2 3\n4 5 6\n7 9\n", "line 4: '7 9' has 2 cells"),
         ('x,y,n\n0,1,"a\n2,3,b\n', "line 2: a quotation mark is not closed"),
@@ -230,10 +229,9 @@ def test_reading_at_once_agrees_with_reading_by_lines(read, monkeypatch):
             content = content[:at] + generator.choice(pieces) + content[at:]
         contents.append(content)
     fast = list(map(outcome, contents))
-    monkeypatch.setattr(body, "_read_plain", lambda *_: {})
-    monkeypatch.setattr(body, "_CELLS", 4)
+    monkeypatch.setattr(body, "_PIECE", 9)
     assert fast == list(map(outcome, contents))
-    monkeypatch.setattr(body, "split_alike", lambda *_: [])
+    monkeypatch.setattr(body, "split_plain", lambda *_: None)
     assert fast == list(map(outcome, contents))
     assert 50 < fast.count(None) < 150
 

@@ -114,7 +114,7 @@ def test_day_and_month_are_in_doubt_only_where_it_matters(saved):
         (["t,v", "1,1", "2,2", ",3"], "line 4, .* the time is missing"),
         (["a,v", "3 May,1", "5 May,2", "4 May,3", "6 May,4"], "line 4, .* turns back"),
         (["day,v", *(f"{k % 7 + 1},{k}" for k in range(14))], "line 9, .* `group`"),
-        (["census,v", *(f"{2000 - k},{k}" for k in range(5))], "call it time"),
+        (["census,v", *(f"{2000 - k},{k}" for k in range(5))], "name it with `time`"),
     ],
 )
 def test_a_time_that_is_not_understood_is_refused(saved, rows, message):
@@ -168,3 +168,47 @@ def test_a_run_starts_with_the_oldest_value(saved):
 def test_a_run_has_no_gap(saved, rows, line):
     with pytest.raises(InputError, match=f"line {line}: .* no gap"):
         read_run(saved(*rows))
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        ["0930", "0945", "1000", "1015"],
+        ["930", "945", "1000", "1015"],
+        ["2200", "2300", "0000", "0100"],
+        ["59:58.5", "59:59.5", "1:00:00.5", "1:00:01.5"],
+        ["06/15/67", "06/15/68", "06/15/69", "06/15/70"],
+        [f"2024-11-03 {t}" for t in ("00:00 EDT", "01:00 EDT", "01:00 EST", "02:00 EST")],
+        [f"Sun Mar 31 2024 0{h}:00:00 GMT+0{z}00" for h, z in ((0, 1), (1, 1), (3, 2), (4, 2))],
+        [f"2024-03-31T0{h}:00:00-0{z}:30" for h, z in ((0, 4), (1, 4), (3, 3), (4, 3))],
+        ["11:30 AM", "12:00 PM", "12:30 PM", "1:00 PM"],
+        ["May 1st 2024", "May 2nd 2024", "May 3rd 2024", "May 4th 2024"],
+        ["1900", "1950", "2000", "2050"],
+    ],
+    ids=lambda times: times[0],
+)
+def test_even_times_have_no_gap(saved, times):
+    path = saved("time,v", *(f"{time},{k}" for k, time in enumerate(times)))
+    assert pairs(path) == [(0, 1), (1, 2), (2, 3)]
+
+
+def test_the_time_can_be_named_or_left_out(saved):
+    path = saved("t,when,v", "1,9,1", "1,8,2", "1,7,3", "1,5,4")
+    with pytest.raises(InputError, match="`time`"):
+        pairs(path, "v")
+    assert pairs(path, "v", time="none") == [(1, 2), (2, 3), (3, 4)]
+    assert pairs(path, "v", time="when") == [(3, 2), (2, 1)]
+
+
+def test_a_series_keeps_its_dates_and_groups(saved):
+    rows = ["31/01/2024,a,3", "30/01/2024,b,2", "30/01/2024,a,1"]
+    series = read_pairs(saved("date,pot,v", *rows), series=True, group="pot").series
+    assert [series.when(row) for row in range(3)] == ["2024-01-30", "2024-01-30", "2024-01-31"]
+    assert [series.labels[code] for code in series.groups] == ["a", "b", "a"]
+
+
+@pytest.mark.parametrize("step", [2, 1.5, 7])
+def test_groups_with_different_steps_are_not_pooled(saved, step):
+    rows = [f"{k},a,1" for k in range(5)] + [f"{step * k},b,2" for k in range(12)]
+    with pytest.raises(InputError, match=f"steps differ, with 1 in 'a' and {step} in 'b'"):
+        pairs(saved("day,pot,v", *rows), group="pot")
