@@ -98,7 +98,7 @@ def test_a_large_file_is_refused(run):
 def test_lines_are_counted_before_any_is_read(run, monkeypatch):
     monkeypatch.setattr(limits, "SAMPLES", 2)
     assert run(CERTIFY, "x,y\n0,0.5\n1,0.5\n")[0] == 0
-    monkeypatch.delattr(body, "_read_plain")
+    monkeypatch.delattr(body, "split_plain")
     assert "limit of 2 lines" in run(CERTIFY, "x,y\n0,0.5\n1,0.5\n2,0.5\n")[1]
 
 
