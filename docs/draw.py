@@ -11,7 +11,6 @@ import exactconley as ec
 from exactconley.files.figures import COLOURS, new_figure, save_figure
 from exactconley.plot import bands
 from exactconley.plot.fit import draw_fit
-from exactconley.plot.meanings import meanings
 from exactconley.plot.morse import MorseDiagram, tint
 
 BLOCK = 0.05, 0.35
@@ -37,7 +36,7 @@ def concepts() -> Figure:
     y = 0.5 + 0.32 * np.tanh(7 * (x - 0.5)) + np.random.default_rng(1).normal(0, 0.035, len(x))
     result = ec.certify(x, y, blocks=[[BLOCK], [(0.65, 0.95)]], domain=[(0.05, 0.95)])
     lattice, guide = result.lattice, result.model.guide()
-    diagram = MorseDiagram.of(lattice, meanings(lattice, result.findings))
+    diagram = MorseDiagram.of(result.tiles, result.findings, "tile")
     groups = bands.Groups.of(lattice, guide, diagram.colour)
 
     figure = new_figure(7, 6.6)
@@ -56,7 +55,7 @@ def concepts() -> Figure:
     bands.draw_tiles(panels["s"], lattice, guide.x, groups, diagram)
     panels["s"].set(xlim=(0, 1), xticks=[])
     panels["d"].set_axis_off()
-    diagram.draw(panels["d"], None)
+    diagram.draw(panels["d"])
     titles = (
         "1. Samples leave the map uncertain",
         "2. A block maps into itself",

@@ -3,6 +3,7 @@ from . import shift as shift
 from .certificates.certificate import Certificate as Certificate
 from .certificates.certify import certify as certify
 from .certificates.cubical import CubicalCertificate as CubicalCertificate
+from .certificates.line import LineCertificate as LineCertificate
 from .certificates.prove import prove as prove
 from .certificates.stored import read_certificate as read_certificate
 from .checker import verified as verified
@@ -27,6 +28,7 @@ from .exact.enclosure import Enclosure as Enclosure
 from .files.samples import read_pairs as read_pairs
 from .models.brownian.band import BandProbability as BandProbability
 from .models.brownian.band import band_probability as band_probability
+from .report.verdict import Verdict as Verdict
 from .sampling.explore import explore as explore
 from .sampling.explore import suggest as suggest
 from .shift import ShiftEquivalence as ShiftEquivalence

@@ -1,64 +1,84 @@
-"""The result of `certify`. Its methods only pass it on to the functions that do the work."""
+"""The one result of `certify`, `prove` and `read_certificate`: its verdict, report and figure."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Self
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from textwrap import fill
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from exactconley.certificates import variations
-from exactconley.certificates.document import document
-from exactconley.certificates.options import checked_confidence
-from exactconley.certificates.reporting import report
-from exactconley.errors import InputError
-from exactconley.exact.enclosure import Enclosure
-from exactconley.exact.numbers import Number, whole
+from exactconley.dynamics.findings import Finding
+from exactconley.errors import InputError, shown
+from exactconley.exact.numbers import text
 from exactconley.files.figures import save_figure
 from exactconley.files.storage import PathLike
-from exactconley.models.model import BandProbability, Draws
+from exactconley.models.model import Draws
 from exactconley.models.result import Result
-from exactconley.plot.dot import digraph, lattice_dot, morse_graph_dot
-from exactconley.plot.tiling import tiling_figure
-from exactconley.progress import track
-from exactconley.report.layout import as_html, as_text
+from exactconley.plot.dot import morse_graph_dot
+from exactconley.plot.morse import MorseDiagram
+from exactconley.report import findings
+from exactconley.report.layout import Section, as_html, as_text
+from exactconley.report.verdict import Verdict, behaviour
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
 class Certificate(Result):
-    """A Morse tiling and findings, with the probability that they hold for the unknown map."""
+    """A verdict, the findings and the Morse graph behind it, and the probability that they hold.
 
-    def tightened(self) -> Self:
-        """The smallest blocks found that have the same indices and keep the confidence."""
-        return variations.tightened(self)
+    `LineCertificate` adds tiles and blocks, and `CubicalCertificate` adds a grid.
+    """
 
-    def trade_off(self, *, down_to: Number = "0.01") -> list[Self]:
-        """Richer descriptions that hold with less confidence, the most probable first."""
-        return variations.trade_off(self, checked_confidence(down_to, "down_to"))
+    # What a node of the Morse graph is called.
+    noun: ClassVar[str]
 
-    def largest_sigma2(self) -> Enclosure:
-        """The sigma2 up to which this lattice keeps the confidence, to about three digits."""
-        return self.model.largest_sigma2(self.lattice, self.confidence)
+    @property
+    def complete(self) -> bool:
+        """Whether every orbit that stays in the box is proved to tend to a listed periodic one."""
+        return False
 
-    def edge(self, n: int) -> BandProbability:
-        """Edge n's band (``.lower``, ``.upper``) and its chances (``.stay``, ``.escape``)."""
-        return self.model.edge(self.lattice, n, self.precision)
+    @cached_property
+    def verdict(self) -> Verdict:
+        """What the system does, in one sentence."""
+        seen = self.complete or self.diagnosis.series is not None
+        if not (found := behaviour(self._deciding(), seen=seen)):
+            return self._unproved()
+        kind, period, words = found
+        if self.certain:
+            return Verdict(kind, period, True, f"{self.subject} {words}{self._nothing_else()}.")
+        least = findings.at_least(self.probability, 4)
+        sentence = f"{self.subject} {words}, with probability at least {least}"
+        if self.reached:
+            return Verdict(kind, period, True, f"{sentence}.")
+        short = f"Undecided: {sentence}, which is short of {text(self.confidence)}."
+        return Verdict("undecided", None, False, short)
 
-    def edges(self) -> Iterator[tuple[int, BandProbability]]:
-        """The number and `edge` of each edge of the domain, lazily."""
-        return ((n, self.edge(n)) for n in track(self.domain.edges(), "edges"))
+    @property
+    def subject(self) -> str:
+        """The user's name for the state."""
+        if self.diagnosis.series is not None:
+            return self.diagnosis.series.name or "The series"
+        return self.names[0] if len(self.names) == 1 else f"({', '.join(self.names)})"
 
-    def weakest(self, count: int = 3) -> list[int]:
-        """The numbers of the edges most likely to escape, worst first. Floats rank them."""
-        return self.model.guide().weakest(self.lattice, whole(count, "count", 1))
-
-    def draws(self) -> Draws:
-        """Random maps of the model, on which `simulate` tries the claims."""
-        if not self.claims:
-            raise InputError("this certificate claims nothing, so there is nothing to simulate")
-        return self.model.draws(self.claims)
-
-    def to_dict(self, *, edges: bool = False) -> dict[str, Any]:
-        """The self-contained JSON form, which `verify` re-proves; on request with each edge."""
-        return document(self, self.edges() if edges else None)
+    def report(self, extras: Iterable[Section] = ()) -> Iterator[Section]:
+        """All that is printed, with any sections that were asked for."""
+        described = self.model.description()
+        yield Section(rows=[(str(self.verdict),)])  # A row is never wrapped.
+        if not self.verdict.proved and self.diagnosis.next_step:
+            yield Section(self.diagnosis.next_step)
+        else:
+            yield from self.shortfall()
+        if self.findings or self.morse_graph or self.certain:
+            yield findings.listed(self, self.noun)
+        yield from self._caveats()
+        if described.noise:
+            yield Section(described.noise)
+        if (self.findings or self.morse_graph) and not self.certain:
+            yield findings.chances(self)
+        yield from self._details()
+        yield from extras
+        if described.assumptions:
+            yield Section(described.assumptions)
 
     def plot(
         self,
@@ -67,30 +87,80 @@ class Certificate(Result):
         path_seed: int | None = None,
         title: str | None = None,
     ) -> "Figure":
-        """Draw the result; save it if given a PNG, SVG or PDF name. ``path_seed`` adds a path."""
-        figure = tiling_figure(self, path_seed=path_seed, title=title)
+        """Draw the result under its verdict, or a title; save it if given a PNG, SVG or PDF name.
+
+        On the line, ``path_seed`` adds one random map of the model.
+        """
+        if title is not None and not isinstance(title, str):
+            raise InputError(f"title: {shown(title)} is not text; give a string")
+        figure = self._figure(
+            MorseDiagram.of(self.morse_graph, self.findings, self.noun), path_seed
+        )
+        letters = int(13 * figure.get_figwidth())
+        heading = fill(str(self.verdict), letters) if title is None else title
+        figure.suptitle(heading, fontsize=9.5, parse_math=False, usetex=False)
         if path is not None:
             save_figure(figure, path)
         return figure
 
     def morse_graph_dot(self) -> str:
         """The Morse graph in Graphviz's DOT language."""
-        return morse_graph_dot(self.tiles, self.findings)
+        return morse_graph_dot(self.morse_graph, self.findings, self.noun)
 
-    def lattice_dot(self) -> str:
-        """The lattice's Hasse diagram in Graphviz's DOT language."""
-        return lattice_dot(self.lattice) if self.tiles else digraph("lattice", [])
+    def tightened(self) -> Self:
+        """The same indices in the smallest places found that keep the confidence."""
+        return self
+
+    def draws(self) -> Draws:
+        """Random maps of the model, on which `simulate` tries the claims."""
+        if not (self.findings or self.morse_graph or self.certain):
+            raise InputError("this certificate claims nothing, so there is nothing to simulate")
+        return self.model.draws(self.claims)
 
     def __str__(self) -> str:
-        return as_text(report(self))
+        return as_text(self.report())
 
     def _repr_html_(self) -> str:
-        return as_html(report(self))
+        return as_html(self.report())
 
-    def __repr__(self) -> str:
-        if not self.claims:
-            return "<certificate that claims nothing>"
-        content = f"{len(self.findings)} findings"
-        if self.tiles:
-            content = f"{len(self.tiles)} tiles on {self.domain}"
-        return f"<certificate of {content} with probability {self.probability.rounded(6)}>"
+    def _deciding(self) -> Sequence[Finding]:
+        """The findings that the verdict may rest on."""
+        return self.findings
+
+    def _unproved(self) -> Verdict:
+        """The verdict where the findings decide nothing."""
+        if (looks := self.diagnosis).sentence:
+            return Verdict(looks.kind or "undecided", looks.period, False, looks.sentence)
+        if self.certain and not self.morse_graph:
+            words = f"every orbit of {self.subject} leaves the box"
+        elif self.complete:
+            words = f"{self.subject} has no stable orbit in the box{self._nothing_else()}"
+        else:
+            words = f"nothing shows whether {self.subject} settles, cycles or does something else"
+        return Verdict("undecided", None, False, f"Undecided: {words}.")
+
+    def _nothing_else(self) -> str:
+        words = ", and has no chaos: every orbit that stays in the box tends to a listed one"
+        return words if self.complete else ""
+
+    # What the line and the grid each provide
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """The self-contained JSON form, which `verify` re-proves."""
+
+    @abstractmethod
+    def shortfall(self) -> Iterator[Section]:
+        """If a search missed its confidence, what came closest and what would help."""
+
+    @abstractmethod
+    def _caveats(self) -> Iterator[Section]:
+        """What follows from the findings, and what was withheld from them."""
+
+    @abstractmethod
+    def _details(self) -> Iterator[Section]:
+        """The table of the Morse graph, and remarks on it."""
+
+    @abstractmethod
+    def _figure(self, diagram: MorseDiagram, path_seed: int | None) -> "Figure":
+        """The figure, without its title."""

@@ -5,8 +5,11 @@ from fractions import Fraction
 from typing import Any
 
 from exactconley.certificates.certificate import Certificate
+from exactconley.certificates.cubical import CubicalCertificate
+from exactconley.certificates.line import LineCertificate
 from exactconley.certificates.options import checked_confidence, checked_precision
 from exactconley.certificates.searching import searched
+from exactconley.certificates.tensor_grids import richest_graph
 from exactconley.dynamics.line.blocks import Block, given_ends
 from exactconley.dynamics.line.claims import Claims
 from exactconley.dynamics.line.finest import given_lattice
@@ -15,9 +18,9 @@ from exactconley.dynamics.line.samples import Samples
 from exactconley.errors import InputError, RoughSamplesWarning, shown
 from exactconley.exact.arguments import listed
 from exactconley.exact.numbers import Number
-from exactconley.exact.points import Points, is_table
-from exactconley.models.choice import model_for
-from exactconley.models.model import Model, Precision
+from exactconley.models.choice import chosen_model, refuse_in_several_dimensions
+from exactconley.models.model import NO_CLAIM, LineModel, Precision
+from exactconley.models.tensor.sampled import BandClaim, SampledMap
 
 _BLOCKS = 'a list of blocks, "finest" or None'
 
@@ -34,7 +37,7 @@ def certify(
     confidence: Number = "0.95",
     digits: int = 15,
     engine: str = "auto",
-) -> Certificate | Any:
+) -> Certificate:
     """The dynamics of the samples (x, y), and the probability that they hold.
 
     By default the samples are noisy, and the map is a smooth spline that is fitted to them;
@@ -52,35 +55,32 @@ def certify(
     >>> certify(x, y, sigma2="1/16", blocks=[[(0, 1)], [(2, 3)]])
     <certificate of 3 tiles on [0, 3] with probability [0.998658, 0.998659]>
     """
-    if is_table(x) and is_table(y):
-        x, y = Points.of(x, "x"), Points.of(y, "y")
-        if (len(x.columns), len(y.columns)) != (1, 1):
-            from exactconley.certificates.tensor import certify_points
-
-            refuse_in_several_dimensions({"sigma2": sigma2, "blocks": blocks, "domain": domain})
-            return certify_points(x, y, model=model, space=space, confidence=confidence)
-        x, y = x.columns[0], y.columns[0]
     options = checked_confidence(confidence), checked_precision(digits, engine)
-    return warned(certify_under(model_for(x, y, sigma2, model, space), blocks, domain, *options))
+    chosen = chosen_model(x, y, sigma2, model, space)
+    if isinstance(chosen, LineModel):
+        return warned(certify_under(chosen, blocks, domain, *options))
+    refuse_in_several_dimensions({"blocks": blocks, "domain": domain})
+    return certify_on_a_grid(chosen, options[0])
 
 
-def warned(certificate: Certificate) -> Certificate:
+def certify_on_a_grid(model: SampledMap, confidence: Fraction) -> CubicalCertificate:
+    """`certify` in several variables: one band, and the richest Morse graph that it allows."""
+    claims = BandClaim(*model.law.bands(confidence))
+    graph = richest_graph(model.law, claims.bands, model.space)
+    chances = model.chances(claims, Precision(), confidence) if graph.morse_sets else NO_CLAIM
+    return CubicalCertificate(model, graph, claims, chances, confidence)
+
+
+def warned(certificate: LineCertificate) -> LineCertificate:
     """Tell the caller of a public function if the samples fit the model badly."""
     if doubt := certificate.model.doubt():
         warnings.warn(doubt, RoughSamplesWarning, stacklevel=3)
     return certificate
 
 
-def refuse_in_several_dimensions(options: dict[str, Any]) -> None:
-    """Refuse any of these options that is set, since they belong to maps of one variable."""
-    for name, value in options.items():
-        if value is not None and value is not False:
-            raise InputError(f"{name} applies only to maps of one variable; leave it out")
-
-
 def certify_under(
-    model: Model, blocks: Any, domain: Any, confidence: Fraction, precision: Precision
-) -> Certificate:
+    model: LineModel, blocks: Any, domain: Any, confidence: Fraction, precision: Precision
+) -> LineCertificate:
     """`certify`, once the model is known."""
     if blocks is not None and not isinstance(blocks, str):
         blocks = [given_ends(block) for block in listed(blocks, "blocks", _BLOCKS)]
@@ -95,7 +95,7 @@ def certify_under(
     model = model.with_vertices(end for block in given for pair in block for end in pair)
     if not model.interpolates:
         _check_against_the_fit(model.centre, blocks, given)
-    blank = Certificate(model, confidence, precision)
+    blank = LineCertificate(model, confidence, precision)
     if blocks is not None:
         lattice = given_lattice(model.centre, blocks, domain)
         return blank.claiming(Claims(lattice, jumps=model.jumps))

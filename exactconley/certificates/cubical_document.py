@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from exactconley.dynamics.cubical.grid import Box, Grid, Integers
-from exactconley.dynamics.cubical.morse import MorseGraph, MorseSet, closure_and_covers
+from exactconley.dynamics.cubical.morse import MorseGraph, MorseSet
 from exactconley.dynamics.index import ConleyIndex, MatrixMap
+from exactconley.dynamics.morse_graph import closure_and_covers
 from exactconley.exact.numbers import text
 
 FORMAT = "exactconley-cubical"

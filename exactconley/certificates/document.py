@@ -5,15 +5,17 @@ from typing import Any
 
 from exactconley.dynamics.line.lattice import Lattice
 from exactconley.exact.numbers import text
-from exactconley.models.model import BandProbability
-from exactconley.models.result import Result
+from exactconley.models.brownian.band import BandProbability
+from exactconley.models.result import LineResult
 from exactconley.progress import track
 
 FORMAT = "exactconley-certificate"
 _NEW_IN_VERSION_2 = {"model", "space"}
 
 
-def document(result: Result, edges: Iterable[tuple[int, BandProbability]] | None) -> dict[str, Any]:
+def document(
+    result: LineResult, edges: Iterable[tuple[int, BandProbability]] | None
+) -> dict[str, Any]:
     """The whole document, in the lowest version that can hold it."""
     model, claims = result.model, result.claims
     x = model.observations.x.texts()

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from exactconley.certificates.cubical import CubicalCertificate, FormulaSource
+from exactconley.certificates.cubical import CubicalCertificate
 from exactconley.dynamics.cubical.formulas import VARIABLES, check_continuity, limited_images
 from exactconley.dynamics.cubical.grid import Grid
 from exactconley.dynamics.cubical.morse import morse_graph
 from exactconley.exact.formula import Source, canonical_text, read_formula, read_parameters
+from exactconley.models.formula import FormulaModel
 
 
 def prove(
@@ -30,5 +31,5 @@ def prove(
     formula = read_formula(f, "f", names, grid.dimension, box=grid.box, parameters=given)
     check_continuity(formula, grid)
     graph = morse_graph(limited_images(formula, grid), grid)
-    source = FormulaSource(canonical_text(formula), names, tuple(formula.parameters))
-    return CubicalCertificate(source, graph)
+    model = FormulaModel(canonical_text(formula), names, tuple(formula.parameters))
+    return CubicalCertificate(model, graph)

@@ -5,10 +5,10 @@ from typing import TypeVar
 
 from exactconley.dynamics.line.blocks import Block
 from exactconley.dynamics.line.claims import Claims
-from exactconley.models.result import Result
+from exactconley.models.result import LineResult
 from exactconley.search.claims import last_resort, proposals
 
-R = TypeVar("R", bound=Result)
+R = TypeVar("R", bound=LineResult)
 
 
 def searched(blank: R, domain: Block | None = None) -> R:
@@ -17,5 +17,5 @@ def searched(blank: R, domain: Block | None = None) -> R:
     for claims in proposals(blank.model, blank.confidence, domain):
         if (result := blank.claiming(claims, blank.confidence)).reached:
             return result
-    lattice = last_resort(blank.model, blank.confidence, domain)
+    lattice = last_resort(blank.model, domain)
     return blank.claiming(Claims(lattice, jumps=blank.model.jumps))

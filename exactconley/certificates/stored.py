@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from copy import deepcopy
 from dataclasses import replace
 from decimal import Decimal
 from itertools import chain
@@ -10,30 +11,38 @@ from typing import Any
 import numpy as np
 
 from exactconley import limits
-from exactconley.certificates import cubical, tensor
 from exactconley.certificates.certificate import Certificate
+from exactconley.certificates.cubical import CubicalCertificate
+from exactconley.certificates.cubical_document import stored_graph
 from exactconley.certificates.document import FORMAT
+from exactconley.certificates.line import LineCertificate
 from exactconley.checker import verify
+from exactconley.dynamics.cubical.formulas import VARIABLES
 from exactconley.dynamics.findings import Finding
 from exactconley.dynamics.line.claims import Claims, Condition
-from exactconley.dynamics.line.findings import CoveredChaos, Orbit, RepellingFixedPoint, StableOrbit
+from exactconley.dynamics.line.findings import Located, cycle
 from exactconley.dynamics.line.lattice import Lattice, Segments
 from exactconley.dynamics.line.runs import RunTable, merged
 from exactconley.dynamics.line.samples import Run, Samples
 from exactconley.errors import InputError, shown
 from exactconley.exact.column import Column, Indices
 from exactconley.exact.enclosure import Enclosure
+from exactconley.exact.formula import Parameter
 from exactconley.exact.numbers import rational
+from exactconley.exact.points import Points
 from exactconley.files.documents import read_json
 from exactconley.files.storage import PathLike
 from exactconley.models.choice import stored_model
+from exactconley.models.formula import FormulaModel
 from exactconley.models.model import Chances, Precision
+from exactconley.models.tensor.band import Band
+from exactconley.models.tensor.sampled import BandClaim, SampledMap
 from exactconley.progress import track
 
 _WITNESSES = ("sigma2_steps", "cells")
 
 
-def read_certificate(source: PathLike | dict[str, Any]) -> Certificate | Any:
+def read_certificate(source: PathLike | dict[str, Any]) -> Certificate:
     """Verify a stored certificate, and open it with the enclosures that it states.
 
     ``source`` is a path (``-`` is standard input) or the result of ``to_dict``. A false claim
@@ -49,9 +58,31 @@ def read_certificate(source: PathLike | dict[str, Any]) -> Certificate | Any:
     document = source if isinstance(source, dict) else read_json(source)
     verify(document)
     if document["format"] == "exactconley-cubical":
-        return (tensor.opened if "model" in document else cubical.opened)(document)
+        return _on_a_grid(deepcopy(document))
     if document["format"] != FORMAT:
         raise InputError(f"format: {shown(document['format'])} has no tiles; give one of {FORMAT}")
+    return _on_the_line(document)
+
+
+def _on_a_grid(document: dict[str, Any]) -> CubicalCertificate:
+    graph = stored_graph(document)
+    if "formula" in document:
+        ranges = document.get("parameters", {}).items()
+        parameters = tuple(Parameter(name, *map(rational, ends)) for name, ends in ranges)
+        formula = FormulaModel(document["formula"], VARIABLES[: graph.grid.dimension], parameters)
+        return CubicalCertificate(formula, graph, stored=document)
+    x, y = (Points(tuple(Column.of(c, side) for c in document["samples"][side])) for side in "xy")
+    model = SampledMap.of(x, y, document["model"], document.get("space"))
+    posteriors = model.law.posteriors.items()
+    bands = {k: Band.stated(document["band"][k], each.spline.pieces) for k, each in posteriors}
+    probability, failure = (Enclosure.from_dict(document[k]) for k in ("probability", "failure"))
+    claims, confidence = BandClaim(bands, failure), rational(document["confidence"])
+    return CubicalCertificate(
+        model, graph, claims, Chances(probability, failure), confidence, document
+    )
+
+
+def _on_the_line(document: dict[str, Any]) -> LineCertificate:
     conditions = tuple(map(_condition, document.get("conditions", ())))
     located = [each for each in document.get("findings", ()) if "intervals" in each]
     model = stored_model(document).with_vertices(
@@ -70,7 +101,9 @@ def read_certificate(source: PathLike | dict[str, Any]) -> Certificate | Any:
     # A certificate that states what rests on a jump keeps it.
     if claims.jumps and _count_findings(document) > len(claims.findings(model.interpolates)):
         claims = replace(claims, jumps=())
-    return Certificate(model, confidence, precision, claims, Chances(probability, failure, witness))
+    return LineCertificate(
+        model, confidence, precision, claims, Chances(probability, failure, witness)
+    )
 
 
 def _count_findings(document: dict[str, Any]) -> int:
@@ -92,15 +125,15 @@ def _finding(centre: Samples, stated: dict[str, Any]) -> Finding:
         for low, high in stated["intervals"]
     )
     if stated["kind"] == "chaos":
-        return CoveredChaos(
+        return Located(
+            kind="chaos",
             samples=centre,
             runs=runs,
             entropy=Decimal(stated["entropy"]),
             vector=tuple(stated["vector"]),
             covers=tuple(map(tuple, stated["covers"])),
         )
-    kinds = {"stable-orbit": StableOrbit, "repelling-fixed-point": RepellingFixedPoint}
-    return kinds.get(stated["kind"], Orbit)(samples=centre, runs=runs)
+    return cycle(stated["kind"], centre, runs)
 
 
 def _lattice(samples: Samples, tiles: list[dict[str, Any]]) -> Lattice:

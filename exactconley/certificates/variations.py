@@ -11,8 +11,10 @@ from exactconley.certificates.searching import R, searched
 from exactconley.dynamics.space import Space
 from exactconley.errors import InputError
 from exactconley.exact.numbers import nearest_float, rational
-from exactconley.models.guide import budget_for, least_padding
-from exactconley.models.result import Result
+from exactconley.models.choice import model_for
+from exactconley.models.guide import SmoothGuide, budget_for, least_padding
+from exactconley.models.model import LineModel
+from exactconley.models.result import LineResult
 from exactconley.search.tightening import smaller_blocks
 
 
@@ -20,11 +22,14 @@ def tightened(result: R) -> R:
     """The smallest blocks found that have the same indices and keep the confidence."""
     if not (result.reached and result.tiles):
         return result
-    budget = budget_for(result.confidence)
-    if smooth := result.model.smooth_guide():
-        # A third, since small blocks are the first to suffer where the model is a little off.
-        budget = (float(1 - result.confidence) - smooth.cost(result.claims.conditions)) / 3
-    for guide in result.model.tightening_guides() if budget > 0 else ():
+    for guide in result.model.cautious_guides():
+        budget = budget_for(result.confidence)
+        if isinstance(guide, SmoothGuide):
+            # A third, since small blocks are the first to suffer where the model is a little off.
+            budget = (float(1 - result.confidence) - guide.cost(result.claims.conditions)) / 3
+            guide = guide.with_room_for_corners()
+        if budget <= 0:
+            break
         lattice = smaller_blocks(result.lattice, guide, budget)
         if lattice is result.lattice:
             break
@@ -60,7 +65,7 @@ def closest(result: R) -> R | None:
     return None
 
 
-def richer_space(result: Result) -> Space | None:
+def richer_space(result: LineResult) -> Space | None:
     """A space that ends about where the samples do, if it would show another attractor."""
     model, guide = result.model, result.model.guide()
     padding = least_padding(budget_for(result.confidence))
@@ -75,16 +80,29 @@ def richer_space(result: Result) -> Space | None:
         inside = low[1] < places[1] if side < 0 else high[1] > places[1]
         return bool(low[0] <= places[0] <= high[0] and inside)
 
-    (least, most), declared = model.natural_ends(), model.space
+    (least, most), declared = _natural_ends(model), model.space
     lo = least if declared.lo is None and attracts(least, -1) else declared.lo
     hi = most if declared.hi is None and attracts(most, 1) else declared.hi
     if (space := Space(lo, hi)) == model.space:
         return None
     with suppress(InputError):  # The samples leave that space.
-        other = searched(Result(model.within(space), result.confidence, result.precision))
+        x, y = result.samples.x, result.samples.y
+        within = model_for(x, y, result.sigma2, None, (lo, hi))
+        other = searched(LineResult(within, result.confidence, result.precision))
         known = sum(each.kind == "attractor" for each in result.findings) if result.reached else 0
         # That the whole of a space attracts is no news.
         found = [f for f in other.findings if f.kind == "attractor" and f.intervals != [(lo, hi)]]
         if other.reached and len(found) > known:
             return space
     return None
+
+
+def _natural_ends(model: LineModel) -> tuple[Fraction | None, Fraction | None]:
+    """Where a space would plausibly end: with exact samples, or at round numbers near a fit's."""
+    if model.interpolates:
+        return model.centre.interval((0, model.centre.edges))
+    x = model.observations.x
+    least, most = x[int(x.floats.argmin())], x[int(x.floats.argmax())]
+    near, unit = (most - least) / 20, Fraction(10) ** round(math.log10(most - least))
+    lo, hi = math.floor(least / unit) * unit, math.ceil(most / unit) * unit
+    return lo if least - lo <= near else None, hi if hi - most <= near else None

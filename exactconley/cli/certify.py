@@ -11,12 +11,12 @@ import argparse
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
-from exactconley.certificates.certificate import Certificate
-from exactconley.certificates.certify import certify_under, refuse_in_several_dimensions
+from exactconley.certificates.certify import certify_on_a_grid, certify_under
+from exactconley.certificates.line import LineCertificate
 from exactconley.certificates.options import checked_confidence, checked_precision
-from exactconley.certificates.reporting import report, shortfall
 from exactconley.cli import outputs, status
 from exactconley.cli.options import (
     add_model_options,
@@ -27,11 +27,12 @@ from exactconley.cli.options import (
 )
 from exactconley.errors import InputError, shown
 from exactconley.files.documents import json_text
-from exactconley.files.samples import Table
 from exactconley.files.storage import write_whole
-from exactconley.models.choice import model_for
+from exactconley.models.brownian.model import Brownian, known_variance
+from exactconley.models.choice import chosen_model, refuse_in_several_dimensions
+from exactconley.models.model import LineModel, Precision
 from exactconley.progress import track
-from exactconley.report import sections
+from exactconley.report import line
 from exactconley.report.layout import Section, as_text
 
 EXAMPLE = """exactconley certify example:heart --series interval -o certificate.json
@@ -77,50 +78,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     table = read_samples(options)
     outputs.check(options, table.name, options.lattice_dot)
-    return _on_a_grid(table, options) if table.dimension > 1 else _on_the_line(table, options)
-
-
-def _on_a_grid(table: Table, options: argparse.Namespace) -> int:
-    from exactconley.certificates.tensor import certify_points
-
-    flags = {f"--{name}": getattr(options, name.replace("-", "_")) for name in _ONLY_ON_THE_LINE}
-    refuse_in_several_dimensions(flags)
+    if table.dimension > 1:
+        flags = {f"--{name}": vars(options)[name.replace("-", "_")] for name in _ONLY_ON_THE_LINE}
+        refuse_in_several_dimensions(flags)
+    confidence = checked_confidence(options.confidence)
+    precision = checked_precision(options.digits, options.engine)
     x, y = table
-    certificate = certify_points(
-        x,
-        y,
-        space=space_option(options.space, table.dimension),
-        confidence=options.confidence,
-        names=_axis_names(options),
-    )
+    space = space_option(options.space, table.dimension)
+    model = chosen_model(x, y, options.sigma2, None, space, table.place)
+    if isinstance(model, LineModel):
+        return _on_the_line(model, confidence, precision, options)
+    certificate = certify_on_a_grid(model, confidence)
     outputs.write_and_print(options, certificate)
     return status.DONE if certificate.reached else status.UNDECIDED
 
 
-def _axis_names(options: argparse.Namespace) -> list[str] | None:
-    """The names of the columns of x, if they were given by name."""
-    if options.lags:
-        named = isinstance(options.series, str) and options.file and not options.series.isdigit()
-        times = ("t-2", "t-1", "t")[-options.lags :]
-        return [f"{options.series if named else 'x'}[{time}]" for time in times]
-    names = [name.strip() for name in (options.x or "1").split(",")]
-    return None if any(name.isdigit() for name in names) else names
-
-
-def _on_the_line(table: Table, options: argparse.Namespace) -> int:
-    x, y = table
-    settings = (
-        checked_confidence(options.confidence),
-        checked_precision(options.digits, options.engine),
-    )
-    model = model_for(x, y, options.sigma2, None, space_option(options.space), table.place)
+def _on_the_line(
+    model: LineModel, confidence: Fraction, precision: Precision, options: argparse.Namespace
+) -> int:
     if options.edges:
-        model.known_sigma2("an edge's probability")
-    if options.largest_sigma2 and options.sigma2 is None:
+        known_variance(model, "an edge's probability")
+    if options.largest_sigma2 and not isinstance(model, Brownian):
         raise InputError("--largest-sigma2 belongs to the Brownian model; leave it out")
     blocks = options.block and [_intervals(block, "--block") for block in options.block]
     domain = None if options.domain is None else _intervals(options.domain, "--domain")
-    certificate = certify_under(model, "finest" if options.finest else blocks, domain, *settings)
+    chosen = "finest" if options.finest else blocks
+    certificate = certify_under(model, chosen, domain, confidence, precision)
     missed = certificate.searched and not certificate.reached
     if options.tightened:
         certificate = certificate.tightened()
@@ -132,34 +115,34 @@ def _on_the_line(table: Table, options: argparse.Namespace) -> int:
 
     if options.json:
         if missed:
-            print(as_text(shortfall(certificate)), end="\n\n", file=sys.stderr)
+            print(as_text(certificate.shortfall()), end="\n\n", file=sys.stderr)
         if doubt := model.doubt():
             print(f"Warning: {doubt}", file=sys.stderr)
         print(json_text(_with_requests(document, certificate, options)), end="")
     else:
-        print(as_text(report(certificate, _requested(certificate, options))))
+        print(as_text(certificate.report(_requested(certificate, options))))
     return status.UNDECIDED if missed else status.DONE
 
 
-def _requested(certificate: Certificate, options: argparse.Namespace) -> Iterator[Section]:
+def _requested(certificate: LineCertificate, options: argparse.Namespace) -> Iterator[Section]:
     if certificate.searched:
         # Only six digits of its probability are shown.
         tight = replace(certificate, precision=certificate.precision._replace(digits=6)).tightened()
         if [tile.runs for tile in tight.tiles] != [tile.runs for tile in certificate.tiles]:
-            yield sections.tightening(tight)
+            yield line.tightening(tight)
     if options.trade_off:
-        yield sections.trade_off(certificate.trade_off())
+        yield line.trade_off(certificate.trade_off())
     if options.largest_sigma2:
         largest = certificate.largest_sigma2()
         yield Section(f"The largest sigma2 at which this lattice keeps the confidence: {largest}")
     if options.edges:
-        yield sections.edge_table(certificate, "Edges:", track(certificate.domain.edges(), "edges"))
-    elif certificate.model.interpolates and certificate.tiles:
-        yield sections.edge_table(certificate, "Weakest edges:", certificate.weakest())
+        yield line.edge_table(certificate, "Edges:", track(certificate.domain.edges(), "edges"))
+    elif isinstance(certificate.model, Brownian) and certificate.tiles:
+        yield line.edge_table(certificate, "Weakest edges:", certificate.weakest())
 
 
 def _with_requests(
-    document: dict[str, Any], certificate: Certificate, options: argparse.Namespace
+    document: dict[str, Any], certificate: LineCertificate, options: argparse.Namespace
 ) -> dict[str, Any]:
     """The certificate alone, or beside the results that are no part of its format."""
     more: dict[str, Any] = {}

@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Callable
 from typing import Any
 
+from exactconley.certificates.certificate import Certificate
 from exactconley.files.documents import json_text
 from exactconley.files.figures import figure_format
 from exactconley.files.storage import check_outputs, write_whole
@@ -26,7 +27,9 @@ def check(options: argparse.Namespace, source: str, *more: str | None) -> None:
     check_outputs(source, options.output, options.plot, options.dot, *more)
 
 
-def write(options: argparse.Namespace, certificate: Any, document: Any, **drawing: Any) -> None:
+def write(
+    options: argparse.Namespace, certificate: Certificate, document: Any, **drawing: Any
+) -> None:
     """Write the files that were asked for. ``drawing`` goes to the certificate's ``plot``."""
     if options.output:
         write_whole(options.output, json_text(document))
@@ -36,7 +39,7 @@ def write(options: argparse.Namespace, certificate: Any, document: Any, **drawin
         write_whole(options.dot, certificate.morse_graph_dot())
 
 
-def write_and_print(options: argparse.Namespace, certificate: Any) -> None:
+def write_and_print(options: argparse.Namespace, certificate: Certificate) -> None:
     """`write`, and then print the report or the certificate."""
     document = certificate.to_dict() if options.json or options.output else {}
     write(options, certificate, document)

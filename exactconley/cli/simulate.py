@@ -7,10 +7,10 @@ exit status: 0 done, 1 the certificate is false, 2 bad input, 3 the certificate 
 
 import argparse
 
-from exactconley.certificates.certificate import Certificate
 from exactconley.certificates.stored import read_certificate
 from exactconley.cli import status
 from exactconley.files.documents import json_text
+from exactconley.models.brownian.model import Brownian
 from exactconley.validation.simulation import simulate
 
 EXAMPLE = "exactconley simulate certificate.json --draws 100000 --seed 1"
@@ -34,8 +34,7 @@ def run(options: argparse.Namespace) -> int:
         stated = {"probability": certificate.probability.to_dict()}
         print(json_text(result.to_dict() | stated), end="")
     else:
-        blocks = isinstance(certificate, Certificate) and certificate.model.interpolates
-        what = "block" if blocks else "claim"
+        what = "block" if isinstance(certificate.model, Brownian) else "claim"
         print(f"every {what} held on {result.held:,} of {result.draws:,} random maps")
         print(f"simulated  {result}")
         print(f"certified  {certificate.probability.rounded(8)}")

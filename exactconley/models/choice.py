@@ -10,10 +10,37 @@ from exactconley.dynamics.space import Space
 from exactconley.errors import InputError
 from exactconley.exact.column import Column
 from exactconley.exact.numbers import Number, rational
+from exactconley.exact.points import Points, is_table
 from exactconley.models.brownian.model import Brownian, EstimatedVariance, KnownVariance, within
 from exactconley.models.brownian.variance import UnknownVariance, increment_sum
-from exactconley.models.model import Model
+from exactconley.models.model import LineModel
 from exactconley.models.spline.model import FEWEST_SAMPLES, Spline
+from exactconley.models.tensor.sampled import SampledMap
+
+
+def chosen_model(
+    x: Any,
+    y: Any,
+    sigma2: Number = None,
+    stated: Any = None,
+    space: Any = None,
+    place: Callable[[int], str] = "sample {}".format,
+) -> LineModel | SampledMap:
+    """The model that the samples' shape and the options of `certify` ask for."""
+    if is_table(x) and is_table(y):
+        x, y = Points.of(x, "x"), Points.of(y, "y")
+        if (len(x.columns), len(y.columns)) != (1, 1):
+            refuse_in_several_dimensions({"sigma2": sigma2})
+            return SampledMap.of(x, y, stated, space)
+        x, y = x.columns[0], y.columns[0]
+    return model_for(x, y, sigma2, stated, space, place)
+
+
+def refuse_in_several_dimensions(options: dict[str, Any]) -> None:
+    """Refuse any of these options that is set, since they belong to maps of one variable."""
+    for name, value in options.items():
+        if value is not None and value is not False:
+            raise InputError(f"{name} applies only to maps of one variable; leave it out")
 
 
 def model_for(
@@ -23,8 +50,8 @@ def model_for(
     stated: Any = None,
     space: Any = None,
     place: Callable[[int], str] = "sample {}".format,
-) -> Model:
-    """The model that the options of `certify` ask for. ``place`` names a row in a message."""
+) -> LineModel:
+    """`chosen_model`, for two columns of numbers. ``place`` names a row in a message."""
     if sigma2 is None:
         return Spline.of(x, y, stated, Space.of(space))
     if stated is not None:
@@ -52,7 +79,7 @@ def start_for(sigma2: Number, total: int) -> Start:
     return Start(2, isqrt(2 * total) + 1)
 
 
-def stored_model(document: dict[str, Any]) -> Model:
+def stored_model(document: dict[str, Any]) -> LineModel:
     """The model of a verified certificate. Whether it suits the samples is not asked again."""
     x, y = (Column.of(document["samples"][axis], axis) for axis in "xy")
     space = Space.of(document.get("space"))

@@ -28,6 +28,9 @@ class Guide(ABC):
     Edges are named by their left vertex. ``barriers`` is ``x``, but far away at a space's end.
     """
 
+    # Under at least this share of the model's mass, claims fail no less often than the guide says.
+    weight = Fraction(1)
+
     def __init__(self, x: Floats, y: Floats, chunks: Chunks, walls: tuple[bool, bool]) -> None:
         self.x, self.y, self.chunks = x, y, chunks
         self.barriers = x
@@ -58,6 +61,10 @@ class Guide(ABC):
     @abstractmethod
     def log_escapes(self, lattice: Lattice) -> tuple[Indices, Floats]:
         """The number of each edge of the domain, and the log of its chance to leave its band."""
+
+    def needed(self, confidence: Fraction) -> Fraction:
+        """The confidence that claims need under this guide, to reach that one under the model."""
+        return max(1 - (1 - confidence) / self.weight, confidence / 8)
 
     def weakest(self, lattice: Lattice, count: int) -> list[int]:
         """The numbers of the edges most likely to escape, worst first."""

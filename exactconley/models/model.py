@@ -1,23 +1,22 @@
-"""What every model of a map of the line provides. No code outside this folder asks which it has."""
+"""What every model provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
 from exactconley.dynamics.line.claims import Claims
-from exactconley.dynamics.line.lattice import Lattice
 from exactconley.dynamics.line.samples import Run, Samples
 from exactconley.dynamics.space import Space
-from exactconley.errors import InputError
 from exactconley.exact.column import Column
 from exactconley.exact.enclosure import Enclosure
-from exactconley.models.brownian.band import BandProbability as BandProbability
-from exactconley.models.guide import Guide, SmoothGuide
+from exactconley.models.guide import Guide
+
+C = TypeVar("C")
 
 
 class Precision(NamedTuple):
@@ -42,6 +41,7 @@ class Chances:
 
 # While nothing is claimed, no confidence is reached.
 NO_CLAIM = Chances(Enclosure(Decimal(0), Decimal(1)), Enclosure(Decimal(0), Decimal(1)))
+CERTAIN = Chances(Enclosure(Decimal(1), Decimal(1)), Enclosure(Decimal(0), Decimal(0)))
 
 
 class Observed(Protocol):
@@ -60,70 +60,58 @@ class Draws(Protocol):
         """On how many of ``draws`` random maps every claim holds."""
 
 
-class Model(ABC):
-    """A probability law for the unknown map, given its samples."""
+class Description(NamedTuple):
+    """A model in words: what its findings are about, its noise, and what it assumes."""
 
-    # Whether every path passes through the centre's samples.
-    interpolates: bool
+    subject: str = "the map"
+    noise: str = ""
+    assumptions: str = ""
+
+
+class Model(ABC, Generic[C]):
+    """What is known of the map: a probability law, given its samples. C is the type of claims."""
+
+    @abstractmethod
+    def chances(self, claims: C, precision: Precision, needed: Fraction) -> Chances:
+        """The probability of all the claims. It may be left coarse if it is below ``needed``."""
+
+    @abstractmethod
+    def draws(self, claims: C) -> Draws:
+        """Random maps on which to try the claims."""
+
+    @abstractmethod
+    def to_dict(self, claims: C) -> dict[str, Any]:
+        """The fields of a certificate that state the model."""
+
+    @abstractmethod
+    def description(self) -> Description:
+        """What a report says of it."""
+
+
+class LineModel(Model[Claims]):
+    """A model of a map of one variable. It adds a centre, and guides for the search."""
+
     observations: Observed
     # The samples whose interpolant has the dynamics: the observations, or a fit on a grid.
     centre: Samples
     space: Space
-    # Whether `edge` has an answer.
-    has_edge_chances = False
 
     @property
-    def sigma2(self) -> Fraction | str | None:
-        """The option of that name, as it was given."""
-        return None
-
-    # What is proved
-
-    @abstractmethod
-    def chances(self, claims: Claims, precision: Precision, needed: Fraction) -> Chances:
-        """The probability of all the claims. It may be left coarse if it is below ``needed``."""
-
-    @abstractmethod
-    def to_dict(self, claims: Claims) -> dict[str, Any]:
-        """The fields of a certificate that state the model."""
-
-    @abstractmethod
-    def assumptions(self) -> str:
-        """What the probability assumes, in words."""
+    def interpolates(self) -> bool:
+        """Whether every map of the model passes through the observations."""
+        return self.observations is self.centre
 
     def with_vertices(self, places: Iterable[Fraction]) -> Self:
         """The same law, with these places among the centre's vertices where that is possible."""
         return self
 
     @abstractmethod
-    def within(self, space: Space) -> "Model":
-        """This kind of model for the same samples, with a declared space."""
-
-    @abstractmethod
-    def natural_ends(self) -> tuple[Fraction | None, Fraction | None]:
-        """Where a space that ends with the samples would plausibly end."""
-
-    # What guides a search
-
-    @abstractmethod
     def guide(self) -> Guide:
         """The model in floats."""
 
-    def search_target(self, confidence: Fraction) -> tuple[Guide, Fraction]:
-        """A guide, and a confidence under it that all claims which reach this one also reach."""
-        return self.guide(), confidence
-
-    def tightening_guides(self) -> list[Guide]:
-        """Guides for making blocks small, each more cautious than the one before."""
-        return [self.guide()]
-
-    def smooth_guide(self) -> SmoothGuide | None:
-        """The guide to values and slopes at single places, if the model can bound those."""
-        return None
-
-    @abstractmethod
-    def draws(self, claims: Claims) -> Draws:
-        """Random maps on which to try the claims."""
+    def cautious_guides(self) -> Iterator[Guide]:
+        """Guides that allow for the model's own doubts, each more than the one before."""
+        yield self.guide()
 
     # Whether the samples fit the model
 
@@ -132,21 +120,12 @@ class Model(ABC):
     def jumps(self) -> tuple[Run, ...]:
         """The runs of the centre across which the samples plainly jump."""
 
-    @property
-    def unsampled(self) -> tuple[Run, ...]:
-        """The runs of the centre that lie well beyond all samples. A search keeps off them."""
-        return ()
-
     def contradiction(self) -> str | None:
         """Why no search may trust the model, and the way on, if the samples contradict it."""
         return None
 
     def doubt(self) -> str | None:
         """A warning, if the samples fit the model badly."""
-        return None
-
-    def noise(self) -> str | None:
-        """An estimate of the samples' noise, in words, if the model has any."""
         return None
 
     @property
@@ -158,25 +137,3 @@ class Model(ABC):
     def may_be_noise(self) -> bool:
         """Whether the samples are so few and so irregular that noise could pass for chaos."""
         return False
-
-    def subject(self) -> str:
-        """What the findings are about, in words."""
-        return "the map"
-
-    # Questions that only Brownian bridges answer
-
-    def known_sigma2(self, purpose: str) -> Fraction:
-        """The variance parameter, which ``purpose`` needs as a number."""
-        raise InputError(f"{purpose} needs Brownian bridges with a known sigma2")
-
-    def edge(self, lattice: Lattice, n: int, precision: Precision) -> BandProbability:
-        """The chances of one edge."""
-        raise InputError("an edge's probability needs Brownian bridges with a known sigma2")
-
-    def sufficient_sigma2(self, lattice: Lattice, confidence: Fraction) -> Decimal | None:
-        """A smaller sigma2 that the samples allow, at which a lattice reaches the confidence."""
-        return None
-
-    def largest_sigma2(self, lattice: Lattice, confidence: Fraction) -> Enclosure:
-        """The sigma2 up to which a lattice keeps the confidence."""
-        raise InputError("the largest sigma2 belongs to the Brownian model")

@@ -1,38 +1,33 @@
-"""Claims about a map of the line, with their probability under a model."""
+"""Claims about a map, with their probability under a model."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
+from exactconley.diagnosis.diagnosis import Diagnosis
 from exactconley.dynamics.findings import Finding
 from exactconley.dynamics.line.blocks import Block
 from exactconley.dynamics.line.claims import Claims
 from exactconley.dynamics.line.lattice import Lattice, Tile
+from exactconley.dynamics.morse_graph import Node
 from exactconley.errors import InputError
 from exactconley.exact.enclosure import Enclosure
-from exactconley.models.model import NO_CLAIM, Chances, Model, Observed, Precision
+from exactconley.models.brownian.model import Brownian
+from exactconley.models.model import NO_CLAIM, Chances, LineModel, Model, Observed, Precision
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Result:
-    """What a certificate holds. Searches, reports and figures are functions of this."""
+class Result(ABC):
+    """What every certificate holds. Reports and figures are functions of this."""
 
-    model: Model
+    model: Model[Any]
+    claims: Any
+    chances: Chances
     # The probability that was asked for.
     confidence: Fraction
-    precision: Precision
-    claims: Claims = Claims()  # noqa: RUF009
-    chances: Chances = NO_CLAIM
-    # Whether the search chose the claims.
-    searched: bool = False
-
-    def claiming(self, claims: Claims, needed: Fraction = Fraction(0)) -> Self:
-        """Other claims under this model. Their probability may be coarse if below ``needed``."""
-        if not claims:
-            return replace(self, claims=claims, chances=NO_CLAIM)
-        chances = self.model.chances(claims, self.precision, needed)
-        return replace(self, claims=claims, chances=chances)
+    diagnosis: Diagnosis
 
     @property
     def probability(self) -> Enclosure:
@@ -50,6 +45,47 @@ class Result:
         return self.chances.reach(self.confidence)
 
     @property
+    def certain(self) -> bool:
+        """Whether it rests on no probability at all, as with a formula."""
+        return self.confidence == 1
+
+    @property
+    @abstractmethod
+    def findings(self) -> list[Finding]:
+        """What the claims prove. All of it holds with at least the certified probability."""
+
+    @property
+    @abstractmethod
+    def morse_graph(self) -> Sequence[Node]:
+        """The tiles or the Morse sets, each after those below it."""
+
+    @property
+    @abstractmethod
+    def names(self) -> tuple[str, ...]:
+        """The user's name for each variable."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LineResult(Result):
+    """Blocks and conditions on the line. The search and its variations are functions of this."""
+
+    model: LineModel
+    confidence: Fraction
+    precision: Precision
+    claims: Claims = Claims()  # noqa: RUF009
+    chances: Chances = NO_CLAIM
+    # Whether the search chose the claims.
+    searched: bool = False
+    diagnosis: Diagnosis = Diagnosis()  # noqa: RUF009
+
+    def claiming(self, claims: Claims, needed: Fraction = Fraction(0)) -> Self:
+        """Other claims under this model. Their probability may be coarse if below ``needed``."""
+        if not claims:
+            return replace(self, claims=claims, chances=NO_CLAIM)
+        chances = self.model.chances(claims, self.precision, needed)
+        return replace(self, claims=claims, chances=chances)
+
+    @property
     def samples(self) -> Observed:
         """The samples, as columns ``x`` and ``y``. Exact ones are a `Samples`, sorted by x."""
         return self.model.observations
@@ -57,7 +93,7 @@ class Result:
     @property
     def sigma2(self) -> Fraction | str | None:
         """The variance parameter, or ``"estimate"``, or None if the model has none."""
-        return self.model.sigma2
+        return self.model.sigma2 if isinstance(self.model, Brownian) else None
 
     @property
     def lattice(self) -> Lattice:
@@ -76,7 +112,14 @@ class Result:
         """The Morse tiles, each after those below it."""
         return self.lattice.tiles if self.claims.lattice else []
 
+    @property
+    def morse_graph(self) -> list[Tile]:
+        return self.tiles
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.samples.x.name or "x",)
+
     @cached_property
     def findings(self) -> list[Finding]:
-        """What the claims prove. All of it holds with at least the certified probability."""
         return self.claims.findings(self.model.interpolates)

@@ -8,9 +8,10 @@ import numpy as np
 
 from exactconley.dynamics.cubical.grid import Integers
 from exactconley.dynamics.cubical.morse import MorseGraph, MorseSet
+from exactconley.dynamics.morse_graph import rank
 from exactconley.exact.column import Floats
 from exactconley.files.figures import new_figure
-from exactconley.plot.cubical_graph import Diagram, name, rank
+from exactconley.plot.morse import PALETTE, MorseDiagram
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,38 +24,36 @@ _MOST_SAMPLES = 5000
 
 
 def morse_figure(
-    graph: MorseGraph, names: Sequence[str], title: str, samples: Floats | None = None
+    graph: MorseGraph, diagram: MorseDiagram, names: Sequence[str], samples: Floats | None = None
 ) -> "Figure":
     """The sets on the line, in the plane or in three projections. ``samples`` has a row a point."""
-    d, diagram = graph.grid.dimension, Diagram.of(graph)
+    d, beside = graph.grid.dimension, len(diagram.boxes) > 1
+    widths: tuple[float, ...] | None
     if d == 3:
-        figure = new_figure(10, 6.4)
+        figure = new_figure(10 if beside else 7, 6.4)
         space: Any = {"s": {"projection": "3d"}}
-        panels = figure.subplot_mosaic("asg;bcg", width_ratios=(1, 1, 1.3), per_subplot_kw=space)
-        _draw_space(panels["s"], diagram, names)
+        mosaic, widths = ("asg;bcg", (1, 1, 1.3)) if beside else ("as;bc", None)
+        panels = figure.subplot_mosaic(mosaic, width_ratios=widths, per_subplot_kw=space)
+        _draw_space(panels["s"], graph, diagram, names)
     else:
-        figure = new_figure(8.4, 4.6 if d == 2 else 3.4)
-        panels = figure.subplot_mosaic("ag", width_ratios=(1.3, 1))
-    figure.suptitle(title, fontsize=9.5, parse_math=False)
+        figure = new_figure(8.4 if beside else 6, 4.8 if d == 2 else 3.6)
+        mosaic, widths = ("ag", (1.3, 1)) if beside else ("a", None)
+        panels = figure.subplot_mosaic(mosaic, width_ratios=widths)
     if d == 1:
-        _draw_line(panels["a"], diagram)
+        _draw_line(panels["a"], graph, diagram)
         panels["a"].set_xlabel(names[0], parse_math=False)
     for panel, (a, b) in zip("abc", combinations(range(d), 2), strict=False):
         axes = panels[panel]
-        _draw_plane(axes, diagram, [a, b])
+        _draw_plane(axes, graph, diagram, [a, b])
         if samples is not None:
             points = samples[:: -(-len(samples) // _MOST_SAMPLES)]
             size = float(np.clip(600 / len(points), 0.6, 5))
             axes.scatter(points[:, a], points[:, b], size, "0.25", linewidths=0, zorder=2)
         axes.set_xlabel(names[a], parse_math=False)
         axes.set_ylabel(names[b], parse_math=False)
-    diagram.draw(panels["g"])
+    if beside:
+        diagram.draw(panels["g"])
     return figure
-
-
-def morse_graph_dot(graph: MorseGraph) -> str:
-    """The Morse graph in Graphviz's DOT language, in the figure's colours."""
-    return Diagram.of(graph).dot()
 
 
 def _shadow(each: MorseSet, axes: list[int], pixels: int) -> Integers:
@@ -64,28 +63,29 @@ def _shadow(each: MorseSet, axes: list[int], pixels: int) -> Integers:
     return np.array(np.unravel_index(np.unique(keys), shape))
 
 
-def _draw_line(axes: "Axes", diagram: Diagram) -> None:
+def _draw_line(axes: "Axes", graph: MorseGraph, diagram: MorseDiagram) -> None:
     """One row for each node of the graph, with a bar over its cells."""
-    grid, nodes = diagram.graph.grid, diagram.nodes
+    grid, nodes = graph.grid, diagram.boxes
     (lo, hi), pixels = map(float, grid.box[0]), min(grid.size, _PIXELS)
     step = (hi - lo) / pixels
     for row, node in enumerate(nodes):
-        starts = lo + step * np.concatenate([_shadow(each, [0], pixels)[0] for each in node])
-        colour = diagram.colours[node[0].position]
+        sets = (graph.morse_sets[each.position] for each in node)
+        starts = lo + step * np.concatenate([_shadow(each, [0], pixels)[0] for each in sets])
+        colour = PALETTE[diagram.colour[node[0].position]]
         axes.axhline(row, color="0.9", linewidth=0.6, zorder=0)
         axes.broken_barh([(a, step) for a in starts], (row - 0.15, 0.3), color=colour, lw=2)
     axes.set(xlim=(lo, hi), ylim=(-0.6, max(len(nodes), 1) - 0.4), ylabel="Morse set")
-    axes.set_yticks(range(len(nodes)), list(map(name, nodes)))
+    axes.set_yticks(range(len(nodes)), list(map(diagram.name, nodes)))
 
 
-def _draw_plane(axes: "Axes", diagram: Diagram, pair: list[int]) -> None:
+def _draw_plane(axes: "Axes", graph: MorseGraph, diagram: MorseDiagram, pair: list[int]) -> None:
     """The sets' shadows on two axes. Those that say more are drawn over those that say less."""
-    grid, sets = diagram.graph.grid, diagram.graph.morse_sets
+    grid, sets = graph.grid, graph.morse_sets
     pixels = min(grid.size, _PIXELS)
     lo, hi = np.array([grid.box[a] for a in pair], float).T
     picture = np.full((pixels, pixels, 3), 255, np.uint8)
     for each in sorted(sets, key=lambda s: (s.index is not None, rank(s) > 0, -s.position)):
-        colour, shadow = diagram.colours[each.position], _shadow(each, pair, pixels)
+        colour, shadow = PALETTE[diagram.colour[each.position]], _shadow(each, pair, pixels)
         picture[shadow[1], shadow[0]] = tuple(bytes.fromhex(colour[1:]))
         if rank(each) and shadow.shape[1] < _SMALL * pixels**2:
             x, y = (lo + (hi - lo) * (shadow.T + 0.5) / pixels).T
@@ -96,13 +96,13 @@ def _draw_plane(axes: "Axes", diagram: Diagram, pair: list[int]) -> None:
     axes.set(xlim=extent[:2], ylim=extent[2:])
 
 
-def _draw_space(axes: Any, diagram: Diagram, names: Sequence[str]) -> None:
+def _draw_space(axes: Any, graph: MorseGraph, diagram: MorseDiagram, names: Sequence[str]) -> None:
     """The nontrivial sets from a corner, which shows those that hide each other along the axes."""
-    grid = diagram.graph.grid
+    grid = graph.grid
     voxels, (lo, hi) = min(grid.size, _VOXELS), np.array(grid.box, float).T
-    for each in filter(rank, diagram.graph.morse_sets):
+    for each in filter(rank, graph.morse_sets):
         points = lo + (hi - lo) * (_shadow(each, [0, 1, 2], voxels).T + 0.5) / voxels
-        colour = diagram.colours[each.position]
+        colour = PALETTE[diagram.colour[each.position]]
         axes.scatter(*points.T, s=14, c=colour, linewidths=0, depthshade=False, rasterized=True)
     axes.set(xlim=(lo[0], hi[0]), ylim=(lo[1], hi[1]), zlim=(lo[2], hi[2]))
     for axis, label in zip((axes.xaxis, axes.yaxis, axes.zaxis), names, strict=True):

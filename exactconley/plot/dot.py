@@ -5,22 +5,23 @@ from collections.abc import Sequence
 from exactconley import limits
 from exactconley.dynamics.findings import Finding
 from exactconley.dynamics.line.blocks import Block
-from exactconley.dynamics.line.lattice import Lattice, Tile
+from exactconley.dynamics.line.lattice import Lattice
+from exactconley.dynamics.morse_graph import Node, rank
 from exactconley.errors import InputError
 from exactconley.plot.meanings import attracts, meanings
 from exactconley.progress import track
 
 
-def morse_graph_dot(tiles: list[Tile], findings: Sequence[Finding]) -> str:
-    """One node for each tile, with what it holds, and an arrow to each tile directly below it."""
-    held = meanings(tiles[0].lattice, findings) if tiles else {}
-    lines = []
-    for tile in track(tiles, "DOT"):
-        words = held.get(tile.position, [])
-        style = ", style=bold" if attracts(words) else "" if tile.index.rank else ", style=dashed"
-        label = "\\n".join([f"tile {tile.position}: {tile}", *words, str(tile.index)])
-        lines.append(f'{tile.position} [label="{label}"{style}]')
-        lines += [f"{tile.position} -> {lower}" for lower in tile.below]
+def morse_graph_dot(nodes: Sequence[Node], findings: Sequence[Finding], noun: str) -> str:
+    """Each node with what it holds, and an arrow to each node directly below it."""
+    held, lines = meanings(nodes, findings), []
+    for node in track(nodes, "DOT"):
+        words = held.get(node.position, [])
+        style = ", style=bold" if attracts(words) else "" if rank(node) else ", style=dashed"
+        index = "no index" if node.index is None else str(node.index)
+        label = "\\n".join([f"{noun} {node.position}: {node}", *words, index])
+        lines.append(f'{node.position} [label="{label}"{style}]')
+        lines += [f"{node.position} -> {lower}" for lower in node.directly_below]
     return digraph("morse_graph", lines)
 
 

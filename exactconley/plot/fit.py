@@ -8,7 +8,7 @@ import numpy as np
 from exactconley.exact.column import Floats
 from exactconley.exact.numbers import nearest_float
 from exactconley.models.guide import Guide, SmoothGuide
-from exactconley.models.model import Model
+from exactconley.models.model import LineModel
 from exactconley.plot.columns import COLUMNS, outline, thinned
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ _MOST_DOTS = 5000
 _BAND, _PATH = "#CC3311", "#882255"
 
 
-def observed(model: Model) -> tuple[Floats, Floats]:
+def observed(model: LineModel) -> tuple[Floats, Floats]:
     """The samples, in the coordinates of the model's guide."""
     guide = model.guide()
     if model.interpolates:
@@ -29,7 +29,7 @@ def observed(model: Model) -> tuple[Floats, Floats]:
     return model.observations.x.floats, model.observations.y.floats
 
 
-def draw_fit(axes: "Axes", model: Model, path_seed: int | None) -> None:
+def draw_fit(axes: "Axes", model: LineModel, path_seed: int | None) -> None:
     """Draw on axes whose limits are set."""
     guide, (bottom, top) = model.guide(), axes.get_ylim()
     reach = 1e6 * (top - bottom)
@@ -63,7 +63,7 @@ def sample_path(guide: Guide, seed: int) -> tuple[Floats, Floats]:
     return t, guide.path(t, np.random.default_rng(seed))
 
 
-def _in_space(model: Model, y: Floats) -> Floats:
+def _in_space(model: LineModel, y: Floats) -> Floats:
     lo, hi = model.space.lo, model.space.hi
     return np.clip(
         y,

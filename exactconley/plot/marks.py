@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from exactconley.dynamics.findings import Finding
-from exactconley.dynamics.line.findings import CoveredChaos
+from exactconley.dynamics.line.findings import Located
 from exactconley.exact.column import Floats
 from exactconley.exact.numbers import nearest_float
-from exactconley.plot.meanings import name
 from exactconley.plot.morse import tint
 
 if TYPE_CHECKING:
@@ -30,7 +29,7 @@ def rows(findings: Sequence[Finding]) -> dict[str, list[Finding]]:
     for finding in findings:
         for low, high in finding.intervals[:1]:
             if finding.kind != "fixed-point" or not any(a < high and low < b for a, b in sharper):
-                named.setdefault(name(finding), []).append(finding)
+                named.setdefault(finding.name, []).append(finding)
     return named
 
 
@@ -76,7 +75,7 @@ def _draw_coverings(axes: "Axes", finding: Finding) -> None:
     """Over each interval, a box as high as what it covers. The graph crosses it from end to end."""
     ends, colour = _ends(finding), _colour(finding)
     images, words = np.roll(ends, -1, axis=0), f"coverings for period {finding.period}"
-    if isinstance(finding, CoveredChaos):
+    if isinstance(finding, Located) and finding.covers:
         images = np.array([(ends[first, 0], ends[stop - 1, 1]) for first, stop in finding.covers])
         words = "coverings for chaos"
     for k, (run, image) in enumerate(zip(ends, images, strict=True)):

@@ -4,14 +4,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from exactconley.errors import InputError, shown
-from exactconley.exact.numbers import text, whole
+from exactconley.exact.numbers import whole
 from exactconley.files.figures import new_figure
-from exactconley.models.model import Model
-from exactconley.models.result import Result
+from exactconley.models.model import LineModel
+from exactconley.models.result import LineResult
 from exactconley.plot import bands, marks
 from exactconley.plot.fit import draw_fit, observed
-from exactconley.plot.meanings import meanings
 from exactconley.plot.morse import MorseDiagram
 
 if TYPE_CHECKING:
@@ -19,14 +17,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def tiling_figure(
-    result: Result, *, path_seed: int | None = None, title: str | None = None
-) -> "Figure":
+def tiling_figure(result: LineResult, diagram: MorseDiagram, path_seed: int | None) -> "Figure":
     """Draw a result. ``path_seed`` adds one random map of the model."""
     if path_seed is not None:
         path_seed = whole(path_seed, "path_seed", 0)
-    if title is not None and not isinstance(title, str):
-        raise InputError(f"title: {shown(title)} is not text; give a string")
     model, lattice = result.model, result.claims.lattice
     named = marks.rows(result.claims.consequences)
 
@@ -38,62 +32,53 @@ def tiling_figure(
         heights["findings"] = 0.2 + 0.85 * len(named)
     if lattice and model.interpolates:
         heights["risk"] = 3.6
-    figure = new_figure(7, 5.4)
-    diagram = MorseDiagram.of(lattice, meanings(lattice, result.findings)) if lattice else None
-    panels = _panels(figure, heights, diagram)
+    figure, beside = new_figure(7, 5.6), len(diagram.boxes) > 1
+    panels = _panels(figure, heights, beside)
     axes = panels["map"]
 
     _frame(axes, result)
     draw_fit(axes, model, path_seed)
     _draw_guides(axes, model)
-    if lattice and diagram:
+    if lattice:
         groups = bands.Groups.of(lattice, model.guide(), diagram.colour)
         bands.draw_bands(axes, groups, diagram)
         bands.ring_small_attractors(axes, lattice, model.guide().x, diagram)
         bands.draw_tiles(panels["tiles"], lattice, model.guide().x, groups, diagram)
-        diagram.draw(panels["graph"], panels.get("key"))
-        if model.interpolates:
+        if "risk" in panels:
             bands.draw_images(axes, groups)
             bands.draw_risk(panels["risk"], groups, diagram, result.sigma2)
+    if beside:
+        diagram.draw(panels["graph"])
     if named:
         marks.draw_marks(axes, named)
         marks.draw_rows(panels["findings"], named)
         # The rows' names stand in the free room under the Morse graph, if there is one.
-        panels["findings"].yaxis.set_in_layout(not lattice)
+        panels["findings"].yaxis.set_in_layout(not beside)
 
-    _name_axes(axes, panels[list(heights)[-1]], model)
-    axes.set_title(_heading(result), fontsize=8.5)
+    _name_axes(axes, panels[list(heights)[-1]], result)
     handles, labels = axes.get_legend_handles_labels()
     figure.legend(
         handles,
         labels,
         loc="outside lower center",
-        ncols=4 if model.interpolates else 3,
+        ncols=3,
         columnspacing=1.2,
         handlelength=1.6,
         fontsize=8,
         frameon=False,
     )
-    if title:
-        figure.suptitle(title, fontsize=10, parse_math=False, usetex=False)
     return figure
 
 
-def _panels(
-    figure: "Figure", heights: dict[str, float], diagram: MorseDiagram | None
-) -> dict[str, "Axes"]:
-    """A column of panels and, on its right, the Morse graph above its key."""
-    rows, ratios = [[name] for name in heights], list(heights.values())
-    if diagram:
-        under = "." if "findings" in heights else "key"
-        rows = [[name, "graph" if name == "map" else under] for name in heights]
-        if diagram.key and "risk" not in heights:  # The key needs more room than is left.
-            rows = [["map", "graph"], ["map", "key"], *([name, "."] for name, _ in rows[1:])]
-            ratios[:1] = 11, 5
+def _panels(figure: "Figure", heights: dict[str, float], beside: bool) -> dict[str, "Axes"]:
+    """A column of panels and, if ``beside``, the Morse graph on its right."""
+    rows = [[name] for name in heights]
+    if beside:
+        rows = [[name, "graph" if name == "map" else "key"] for name in heights]
     panels: dict[str, Axes] = figure.subplot_mosaic(
         rows,  # type: ignore[arg-type]
-        width_ratios=(1.8, 1) if diagram else None,
-        height_ratios=ratios,
+        width_ratios=(1.8, 1) if beside else None,
+        height_ratios=list(heights.values()),
     )
     *upper, lowest = heights
     for name in upper:
@@ -108,7 +93,7 @@ def _panels(
     return panels
 
 
-def _frame(axes: "Axes", result: Result) -> None:
+def _frame(axes: "Axes", result: LineResult) -> None:
     """Set the limits. The bands lie within the range of x, but samples may have any height."""
     x, y = result.model.guide().x[[0, -1]], observed(result.model)[1]
     if result.claims:
@@ -120,7 +105,7 @@ def _frame(axes: "Axes", result: Result) -> None:
         limit(values.min() - margin, values.max() + margin)
 
 
-def _draw_guides(axes: "Axes", model: Model) -> None:
+def _draw_guides(axes: "Axes", model: LineModel) -> None:
     """The diagonal, the ends of the space, and the jumps."""
     x, limits = model.guide().x, axes.get_xlim()
     if limits[0] < axes.get_ylim()[1] and axes.get_ylim()[0] < limits[1]:
@@ -133,16 +118,10 @@ def _draw_guides(axes: "Axes", model: Model) -> None:
         axes.axvspan(*x[list(run)], fc="none", ec="0.6", hatch="////", lw=0.5, label=label)
 
 
-def _name_axes(upper: "Axes", lowest: "Axes", model: Model) -> None:
-    x, y = "$x$", "$f(x)$" if model.interpolates else "mean of $y$ given $x$"
-    if model.guide().x is not model.centre.x.floats:
-        x, y = (f"$({name} - x_0) / (x_N - x_0)$" for name in ("x", "f(x)"))
-    lowest.set_xlabel(x, fontsize=9)
-    upper.set_ylabel(y, fontsize=9)
-
-
-def _heading(result: Result) -> str:
-    if not result.claims:
-        return f"Nothing is claimed at the confidence {text(result.confidence)}"
-    words = f"Probability in {result.probability.rounded(6)}"
-    return words if result.reached else f"{words}; {text(result.confidence)} is not reached"
+def _name_axes(upper: "Axes", lowest: "Axes", result: LineResult) -> None:
+    (x,), y = result.names, result.samples.y.name
+    y = f"next {x}" if y in ("", x) else y
+    if result.model.guide().x is not result.model.centre.x.floats:
+        x, y = (f"{name}, rescaled so that the samples' {x} span [0, 1]" for name in (x, y))
+    lowest.set_xlabel(x, fontsize=9, parse_math=False)
+    upper.set_ylabel(y, fontsize=9, parse_math=False)

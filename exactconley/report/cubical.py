@@ -1,34 +1,21 @@
 """The report of a Morse graph on a grid."""
 
 from collections.abc import Iterator, Sequence
-from decimal import ROUND_CEILING, ROUND_FLOOR
 from textwrap import shorten
 
-from exactconley.dynamics.cubical.grid import Box
-from exactconley.dynamics.cubical.morse import MorseGraph, MorseSet, closure_and_covers
-from exactconley.exact.numbers import decimal_context, decimal_text, text
+from exactconley.dynamics.cubical.morse import MorseGraph, MorseSet
+from exactconley.dynamics.morse_graph import closure_and_covers
+from exactconley.exact.numbers import text
 from exactconley.exact.words import abridged
 from exactconley.report.layout import Section
 
 _ROWS = 30
 
 
-def rule(formula: str, names: Sequence[str], width: int) -> str:
-    """A formula's canonical text as a reader expects it, cut to a width."""
-    *definitions, outputs = formula.split("; ")
-    whole = f"f({', '.join(names)}) = " + (f"({outputs})" if len(names) > 1 else outputs)
-    return shorten(", where ".join([whole, *definitions]), width, placeholder=" ...")
-
-
-def dynamics(graph: MorseGraph, names: Sequence[str], claimed: bool) -> Iterator[Section]:
-    """The findings, the Morse sets that have something to show, and what to do about the others."""
+def morse_sets(graph: MorseGraph, names: Sequence[str]) -> Iterator[Section]:
+    """The Morse sets that have something to show, and what to do about the others."""
     if not graph.morse_sets:
-        if claimed:
-            yield Section(f"Every orbit leaves the box {_box(graph)}. It has no Morse set.")
         return
-    if graph.findings:
-        rows = [("" if f.tile is None else f"set {f.tile}", str(f)) for f in graph.findings]
-        yield Section("The map has:", _abridged(rows))
     shown = [s for s in graph.morse_sets if s.index is None or s.index.rank or s.torsion]
     yield _table(graph, shown or list(graph.morse_sets))
     if trivial := len(graph.morse_sets) - len(shown):
@@ -50,7 +37,7 @@ def _table(graph: MorseGraph, shown: list[MorseSet]) -> Section:
             "undefined" if each.index is None else shorten(str(each.index), 60, placeholder=" ..."),
             abridged([shown[k].position for k in covers], 4),
             f"{each.cells.shape[1]:,}",
-            _outward(each.bounds, graph),
+            str(each),
         )
         for each, (_, covers) in zip(shown, order, strict=True)
     ]
@@ -87,7 +74,7 @@ def _sets(sets: list[MorseSet]) -> str:
 
 
 def _abridged(rows: Sequence[tuple[str, ...]]) -> Sequence[tuple[str, ...]]:
-    """The first rows and the last, which may be bistability or the topmost set."""
+    """The first rows, and the topmost set."""
     if len(rows) <= _ROWS + 2:
         return rows
     gap = ("...", f"{len(rows) - _ROWS - 1:,} more", *[""] * (len(rows[0]) - 2))
@@ -96,16 +83,3 @@ def _abridged(rows: Sequence[tuple[str, ...]]) -> Sequence[tuple[str, ...]]:
 
 def _box(graph: MorseGraph) -> str:
     return " x ".join(f"[{text(lo)}, {text(hi)}]" for lo, hi in graph.grid.box)
-
-
-def _outward(bounds: Box, graph: MorseGraph) -> str:
-    """A box with its ends rounded outward, to about the size of a cell."""
-    sides = []
-    for (lo, hi), (start, stop) in zip(bounds, graph.grid.box, strict=True):
-        digits = len(str(max(abs(lo), abs(hi)) * graph.grid.size // (stop - start))) + 1
-        ends = (
-            decimal_context(digits, way).divide(end.numerator, end.denominator)
-            for end, way in ((lo, ROUND_FLOOR), (hi, ROUND_CEILING))
-        )
-        sides.append(f"[{', '.join(map(decimal_text, ends))}]")
-    return " x ".join(sides)

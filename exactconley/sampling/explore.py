@@ -9,17 +9,19 @@ from typing import Any
 import numpy as np
 
 from exactconley import limits
-from exactconley.certificates.certificate import Certificate
 from exactconley.certificates.certify import certify_under, warned
+from exactconley.certificates.line import LineCertificate
 from exactconley.certificates.options import checked_confidence
 from exactconley.certificates.searching import searched
 from exactconley.errors import InputError, shown
 from exactconley.exact.arguments import listed
 from exactconley.exact.column import Column
 from exactconley.exact.numbers import Number, nearest_float, rational, whole
+from exactconley.models.brownian.model import known_variance
 from exactconley.models.choice import model_for, start_for
-from exactconley.models.model import Model, Precision
-from exactconley.models.result import Result
+from exactconley.models.guide import SmoothGuide
+from exactconley.models.model import LineModel, Precision
+from exactconley.models.result import LineResult
 from exactconley.progress import track
 from exactconley.sampling.bridges import next_places
 from exactconley.sampling.evaluations import Evaluations
@@ -38,7 +40,7 @@ def explore(
     samples: Any = None,
     executor: Executor | None = None,
     batch: int = 1,
-) -> Certificate:
+) -> LineCertificate:
     """Evaluate ``f`` at most ``budget`` times on ``interval``, and certify what that shows.
 
     ``sigma2`` and ``space`` are as in `certify`; without ``sigma2``, ``f`` may be noisy.
@@ -134,12 +136,12 @@ def _places(
     return places + in_widest_gaps(np.r_[x.floats, places], count - len(places))
 
 
-def _for_the_target(model: Model, confidence: Fraction, count: int, budget: int) -> list[float]:
-    if guide := model.smooth_guide():
+def _for_the_target(model: LineModel, confidence: Fraction, count: int, budget: int) -> list[float]:
+    if isinstance(guide := next(model.cautious_guides()), SmoothGuide):
         return aimed_places(model, guide, float(1 - confidence), count, budget)
     certified = None
     with suppress(InputError):  # No block yet.
-        best = searched(Result(model, confidence, Precision(4, "arb")))
+        best = searched(LineResult(model, confidence, Precision(4, "arb")))
         certified = best.lattice if best.reached else None
-    sigma2 = model.known_sigma2("choosing samples")
+    sigma2 = known_variance(model, "choosing samples").variance
     return next_places(model.centre, sigma2, confidence, certified, count, budget)

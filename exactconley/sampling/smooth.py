@@ -8,7 +8,7 @@ import numpy as np
 
 from exactconley.exact.column import Floats
 from exactconley.models.guide import SmoothGuide
-from exactconley.models.model import Model
+from exactconley.models.model import LineModel
 from exactconley.search.claims import claims_within
 
 # Past so many in one batch, more places aimed at one target would only repeat the others.
@@ -16,7 +16,7 @@ _MOST_AIMED = 24
 
 
 def aimed_places(
-    model: Model, guide: SmoothGuide, failure: float, count: int, budget: int
+    model: LineModel, guide: SmoothGuide, failure: float, count: int, budget: int
 ) -> list[float]:
     """Up to ``count`` new x, most urgent first, given that ``budget`` more can be afforded."""
     x = model.observations.x.floats

@@ -18,7 +18,7 @@ from exactconley.dynamics.line.lattice import Lattice
 from exactconley.dynamics.line.runs import meets, merged
 from exactconley.dynamics.line.samples import Run
 from exactconley.models.guide import SmoothGuide
-from exactconley.models.model import Model
+from exactconley.models.model import LineModel
 from exactconley.search.coverings import Bounds, fixed_points, periods_and_chaos
 from exactconley.search.lattices import Search
 from exactconley.search.stability import repelling_fixed_points, stable_orbits
@@ -28,31 +28,33 @@ _SHARES = 1 / 4000, 1 / 500, 1 / 100, 1 / 25, 1 / 8, 1 / 3
 _REFINEMENT = 1 / 12
 # The guide's costs are estimates, so the search is repeated with less if certification fails.
 _MARGINS = 0.98, 0.85, 0.6
+# A block may reach past the samples by this share of their range. More would rest on the prior.
+_BEYOND = 1 / 32
 
 
-def proposals(model: Model, confidence: Fraction, domain: Block | None) -> Iterator[Claims]:
+def proposals(model: LineModel, confidence: Fraction, domain: Block | None) -> Iterator[Claims]:
     """Claims that seem to reach the confidence, in the order of preference."""
-    smooth = model.smooth_guide()
-    if smooth is None:
-        guide, level = model.search_target(confidence)
-        for lattice in Search(model.centre, guide, domain, model.jumps).richest(level):
+    guide = next(model.cautious_guides())
+    if not isinstance(guide, SmoothGuide):
+        search = Search(model.centre, guide, domain, model.jumps)
+        for lattice in search.richest(guide.needed(confidence)):
             yield Claims(lattice, jumps=model.jumps)
         return
     for margin in _MARGINS:
-        if not (claims := claims_within(model, smooth, float(1 - confidence) * margin, domain)):
+        if not (claims := claims_within(model, guide, float(1 - confidence) * margin, domain)):
             return
         yield claims
 
 
 def claims_within(
-    model: Model, guide: SmoothGuide, failure: float, domain: Block | None = None
+    model: LineModel, guide: SmoothGuide, failure: float, domain: Block | None = None
 ) -> Claims:
     """The richest claims that seem to fail no more often than this. They may be none."""
     search = Search(model.centre, guide, domain, _avoided(model))
     return _Budget(model, search, guide, max(failure, 1e-250)).claims()
 
 
-def last_resort(model: Model, confidence: Fraction, domain: Block | None) -> Lattice | None:
+def last_resort(model: LineModel, domain: Block | None) -> Lattice | None:
     """What to return when nothing reaches the confidence.
 
     Exact samples have the blocks of their own interpolant, so it is the most probable of those.
@@ -60,12 +62,17 @@ def last_resort(model: Model, confidence: Fraction, domain: Block | None) -> Lat
     """
     if not model.interpolates:
         return None
-    guide, _ = model.search_target(confidence)
-    return Search(model.centre, guide, domain, model.jumps).most_probable()
+    return Search(model.centre, next(model.cautious_guides()), domain, model.jumps).most_probable()
 
 
-def _avoided(model: Model) -> tuple[Run, ...]:
-    return merged(model.jumps + model.unsampled)
+def _avoided(model: LineModel) -> tuple[Run, ...]:
+    """The runs of the centre that hold a jump, or lie well beyond all samples."""
+    x, centre = model.observations.x.floats, model.centre
+    reach = _BEYOND * (x.max() - x.min())
+    first, last = centre.x.floats.searchsorted([x.min() - reach, x.max() + reach]).tolist()
+    # Towards an end of the space, the map is held in by that end.
+    ends = zip(((0, first), (last, centre.edges)), centre.walls, strict=True)
+    return merged([*model.jumps, *(run for run, wall in ends if run[0] < run[1] and not wall)])
 
 
 class _Option(NamedTuple):
@@ -86,7 +93,9 @@ def _adds(claims: Claims, known: Claims) -> bool:
 
 
 class _Budget:
-    def __init__(self, model: Model, search: Search, guide: SmoothGuide, failure: float) -> None:
+    def __init__(
+        self, model: LineModel, search: Search, guide: SmoothGuide, failure: float
+    ) -> None:
         self._model, self._search, self._guide, self._failure = model, search, guide, failure
         self._paddings = [-math.log(failure * share) for share in _SHARES]
         self._bounds = {t: Bounds(model, guide, t) for t in self._paddings}

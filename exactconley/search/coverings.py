@@ -12,13 +12,13 @@ import numpy as np
 from exactconley.dynamics.findings import Finding
 from exactconley.dynamics.line.claims import Claims, Condition
 from exactconley.dynamics.line.covering import Walk
-from exactconley.dynamics.line.findings import CoveredChaos, Orbit
+from exactconley.dynamics.line.findings import Located, cycle
 from exactconley.dynamics.line.forcing.periods import sharkovskii
 from exactconley.dynamics.line.forcing.tower import Tower
 from exactconley.dynamics.line.runs import meets
 from exactconley.dynamics.line.samples import Run, Samples
 from exactconley.models.guide import SmoothGuide
-from exactconley.models.model import Model
+from exactconley.models.model import LineModel
 
 _LENGTHS = sorted(range(2, 33), key=sharkovskii)
 _MOST_FIXED_POINTS = 32
@@ -29,7 +29,7 @@ _UPPER_NODES = 24
 class Bounds:
     """At each vertex a, x[floor[a]] < f(x_a) < x[ceiling[a]], but for chances of exp(-t)."""
 
-    def __init__(self, model: Model, guide: SmoothGuide, t: float) -> None:
+    def __init__(self, model: LineModel, guide: SmoothGuide, t: float) -> None:
         self._centre, self._jumps = model.centre, model.jumps
         self.low, self.high = guide.margins(t)
         # Beyond the samples, a bound would be the model's alone.
@@ -111,7 +111,7 @@ def fixed_points(centre: Samples, bounds: Bounds) -> Claims:
     """Every fixed point that the bounds locate."""
     runs = bounds.fixed_runs()
     conditions = tuple(condition for run in runs for condition in bounds.crossing(run))
-    return Claims(None, conditions, tuple(Orbit(samples=centre, runs=(run,)) for run in runs))
+    return Claims(None, conditions, tuple(cycle("fixed-point", centre, (run,)) for run in runs))
 
 
 def periods_and_chaos(centre: Samples, bounds: Bounds) -> Claims:
@@ -126,7 +126,7 @@ def periods_and_chaos(centre: Samples, bounds: Bounds) -> Claims:
         Tower.of(bounds, turns + beside_fixed_points, _UPPER_NODES)
     )
     if loop:
-        found.append(Orbit(samples=centre, runs=loop))
+        found.append(cycle("periodic-orbit", centre, loop))
         arcs += pairwise(loop + loop[:1])
     if entropy := tower.graph.entropy():
         # Nodes of weight zero prove nothing, and without them a range is still a range.
@@ -136,8 +136,13 @@ def periods_and_chaos(centre: Samples, bounds: Bounds) -> Claims:
         runs = tuple(tower.runs[j] for j in held)
         vector = tuple(entropy.vector[j] for j in held)
         found.append(
-            CoveredChaos(
-                samples=centre, runs=runs, entropy=entropy.lower, vector=vector, covers=covers
+            Located(
+                kind="chaos",
+                samples=centre,
+                runs=runs,
+                entropy=entropy.lower,
+                vector=vector,
+                covers=covers,
             )
         )
         arcs += [

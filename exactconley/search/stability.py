@@ -6,8 +6,8 @@ from fractions import Fraction
 
 import numpy as np
 
+from exactconley.dynamics.line import findings
 from exactconley.dynamics.line.claims import Claims, Condition
-from exactconley.dynamics.line.findings import RepellingFixedPoint, StableOrbit
 from exactconley.dynamics.line.runs import without
 from exactconley.dynamics.line.samples import Run, Samples
 from exactconley.models.guide import SmoothGuide
@@ -28,7 +28,7 @@ def stable_orbits(
     ]:
         slopes = [max(float(steepest[i : j + 1].max()), 1e-9) for i, j in cycle]
         if bounds := _lipschitz_bounds(slopes):
-            orbit = StableOrbit(samples=centre, runs=cycle)
+            orbit = findings.cycle("stable-orbit", centre, cycle)
             yield Claims(None, tuple(_contraction(centre, cycle, bounds)), (orbit,))
 
 
@@ -59,5 +59,5 @@ def repelling_fixed_points(
             slope = Condition(1, *centre.interval((i, j)), None, Fraction(-1))
         else:
             continue
-        point = RepellingFixedPoint(samples=centre, runs=((i, j),))
+        point = findings.cycle("repelling-fixed-point", centre, ((i, j),))
         yield Claims(None, (*bounds.crossing((i, j)), slope), (point,))

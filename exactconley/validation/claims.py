@@ -16,8 +16,9 @@ from exactconley.exact.enclosure import Enclosure
 from exactconley.exact.numbers import text
 from exactconley.files.documents import read_json
 from exactconley.files.storage import PathLike, label, located
+from exactconley.models.brownian.model import known_variance
 from exactconley.models.choice import model_for
-from exactconley.models.model import Model, Precision
+from exactconley.models.model import LineModel, Precision
 from exactconley.progress import track
 from exactconley.validation.fields import claimed_run, fields, items, position
 from exactconley.validation.morse_graph import judge_morse_graph
@@ -70,7 +71,7 @@ class _ClaimsFile:
             )
 
     @property
-    def model(self) -> Model:
+    def model(self) -> LineModel:
         if self._model is None:
             raise InputError("sigma2: the field is missing, and a probability needs it; add it")
         return self._model
@@ -125,7 +126,7 @@ class _ClaimsFile:
         return chances.probability, chances.failure
 
     def _edge_chances(self, n: int, digits: int) -> tuple[Enclosure, Enclosure]:
-        edge = self.model.edge(self.lattice, n, Precision(digits, "arb"))
+        edge = known_variance(self.model, "an edge's probability").edge(self.lattice, n, Precision(digits, "arb"))
         return edge.stay, edge.escape
 
 

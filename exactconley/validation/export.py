@@ -4,8 +4,10 @@ from typing import Any
 
 from exactconley import limits
 from exactconley.certificates.certificate import Certificate
+from exactconley.certificates.line import LineCertificate
 from exactconley.errors import InputError, shown
 from exactconley.models.brownian.band import BandProbability
+from exactconley.models.brownian.model import known_variance
 from exactconley.progress import track
 
 
@@ -24,12 +26,12 @@ def to_sympy(result: BandProbability | Certificate) -> Any:
 
     if isinstance(result, BandProbability):
         return stay_formula(result.start, result.end, result.lower, result.upper, result.variance)
-    if not isinstance(result, Certificate):
+    if not isinstance(result, LineCertificate):
         raise InputError(
             f"{shown(result)} has no formula; give a result of band_probability, certify or "
             "read_certificate"
         )
-    sigma2, runs = result.model.known_sigma2("a formula"), result.lattice.domain.runs
+    sigma2, runs = known_variance(result.model, "a formula").variance, result.lattice.domain.runs
     if (total := sum(stop - start for start, stop in runs)) > limits.FORMULA_EDGES:
         raise InputError(
             f"the domain has {total:,} edges, past the limit of {limits.FORMULA_EDGES:,} for a "

@@ -10,10 +10,7 @@ import numpy as np
 
 from exactconley import limits
 from exactconley.certificates.certificate import Certificate
-from exactconley.certificates.cubical import CubicalCertificate
 from exactconley.certificates.stored import read_certificate
-from exactconley.certificates.tensor import SampledCertificate
-from exactconley.errors import InputError
 from exactconley.exact.arguments import checked_executor
 from exactconley.exact.numbers import whole
 from exactconley.models.model import Draws
@@ -57,7 +54,7 @@ class Simulation:
 
 
 def simulate(
-    certificate: Certificate | CubicalCertificate | dict[str, Any],
+    certificate: Certificate | dict[str, Any],
     *,
     draws: int,
     seed: int,
@@ -76,11 +73,7 @@ def simulate(
     """
     draws, seed = whole(draws, "draws", 1, limits.DRAWS), whole(seed, "seed", 0)
     executor = checked_executor(executor)
-    opened = certificate
-    if not isinstance(opened, Certificate | CubicalCertificate):
-        opened = read_certificate(opened)
-    if not isinstance(opened, Certificate | SampledCertificate):
-        raise InputError("a formula's certificate is certain, so there is nothing to simulate")
+    opened = certificate if isinstance(certificate, Certificate) else read_certificate(certificate)
     paths = opened.draws()
     batches = -(-draws // BATCH)
     tasks = batches if executor is None else min(batches, _MOST_TASKS)

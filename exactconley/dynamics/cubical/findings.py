@@ -1,65 +1,47 @@
-"""What a Morse set's index proves in any dimension. docs/cubical.md has the theorems."""
+"""What a Morse set's index proves in any dimension."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import prod
-from typing import Any
 
 from flint import fmpz_poly
 
-from exactconley.dynamics.findings import Finding
+from exactconley.dynamics.findings import Box, Finding, Kind
 from exactconley.dynamics.index import ConleyIndex, MatrixMap
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Attractor(Finding):
-    """A Morse set maps into its own interior, and its connected pieces are visited in turn."""
+class InMorseSet(Finding):
+    """A finding whose witness is the index of the Morse set that these bounds hold."""
 
-    tile: int
-    period: int
-
-    @property
-    def kind(self) -> str:
-        return "attractor"
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"kind": self.kind, "period": self.period}
-
-    def __str__(self) -> str:
-        if self.period == 1:
-            return "an attractor"
-        return f"an attractor that cycles through {self.period} pieces"
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class Orbit(Finding):
-    """A point of a Morse set is back after ``returns`` steps. ``period`` may be unknown."""
-
-    tile: int
-    returns: int
-    period: int | None
+    bounds: Box
 
     @property
-    def kind(self) -> str:
-        return "fixed-point" if self.returns == 1 else "periodic-orbit"
-
-    def to_dict(self) -> dict[str, Any]:
-        if self.period is None:
-            return {"kind": self.kind, "period_divides": self.returns}
-        return {"kind": self.kind, "period": self.period}
-
-    def __str__(self) -> str:
-        if self.period is None:
-            return f"a periodic orbit whose period divides {self.returns}"
-        return "a fixed point" if self.period == 1 else f"an orbit of least period {self.period}"
+    def region(self) -> list[Box]:
+        return [self.bounds]
 
 
-def findings_in(position: int, index: ConleyIndex[MatrixMap], period: int) -> Iterator[Finding]:
+def findings_in(
+    position: int, bounds: Box, index: ConleyIndex[MatrixMap], period: int
+) -> Iterator[Finding]:
     """The findings of one Morse set, given a number that divides each of its orbits' periods."""
-    if index.h0.rank:
-        yield Attractor(tile=position, period=index.h0.rank)
+    if pieces := index.h0.rank:
+        # The set maps into its own interior, and its connected pieces are visited in turn.
+        ring = _is_ring(index)
+        yield InMorseSet(kind="attractor", tile=position, bounds=bounds, period=pieces, ring=ring)
     if returns := first_return(index):
-        yield Orbit(tile=position, returns=returns, period=returns if returns == period else None)
+        kind: Kind = "fixed-point" if returns == 1 else "periodic-orbit"
+        least, multiple = (returns, None) if returns == period else (None, returns)
+        yield InMorseSet(
+            kind=kind, tile=position, bounds=bounds, period=least, period_divides=multiple
+        )
+
+
+def _is_ring(index: ConleyIndex[MatrixMap]) -> bool:
+    """Whether this is the index of p circles that a homeomorphism visits in turn."""
+    p = index.h0.rank
+    turned = ([1, *[0] * (p - 1), sign] for sign in (-1, 1))
+    return index.rank == 2 * p and index.h1.polynomial in turned
 
 
 def first_return(index: ConleyIndex[MatrixMap]) -> int | None:

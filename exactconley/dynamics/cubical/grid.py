@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactconley import limits
+from exactconley.dynamics.findings import Box as Box
 from exactconley.errors import InputError, shown
 from exactconley.exact.arguments import listed
 from exactconley.exact.formula import outer_ends
@@ -18,7 +19,6 @@ from exactconley.exact.numbers import whole
 
 Integers: TypeAlias = NDArray[np.signedinteger[Any]]
 Floats: TypeAlias = NDArray[np.float64]
-Box: TypeAlias = tuple[tuple[Fraction, Fraction], ...]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """`morse_graph`: the Morse sets of a map on a grid, their order, and their Conley indices."""
 
 from dataclasses import dataclass, field
+from decimal import ROUND_CEILING, ROUND_FLOOR
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -12,8 +13,10 @@ from exactconley.dynamics.cubical.grid import Box, Grid, Integers
 from exactconley.dynamics.cubical.indices import Homology, conley_indices
 from exactconley.dynamics.cubical.periods import periods
 from exactconley.dynamics.cubical.refinement import Enclose, Space, refine
-from exactconley.dynamics.findings import Bistability, Finding
+from exactconley.dynamics.findings import Finding, bistability
 from exactconley.dynamics.index import ConleyIndex, MatrixMap
+from exactconley.dynamics.morse_graph import closure_and_covers
+from exactconley.exact.numbers import decimal_context, decimal_text
 
 # An axis, and 0 for its lower side or 1 for its upper side.
 Side: TypeAlias = tuple[int, int]
@@ -53,6 +56,18 @@ class MorseSet:
         ends = zip(self.bounds, self.grid.box, strict=True)
         return [(a, e) for a, (own, box) in enumerate(ends) for e in (0, 1) if own[e] == box[e]]
 
+    def __str__(self) -> str:
+        """Its bounds, rounded outward to about the size of a cell."""
+        sides = []
+        for (lo, hi), (start, stop) in zip(self.bounds, self.grid.box, strict=True):
+            digits = len(str(max(abs(lo), abs(hi)) * self.grid.size // (stop - start))) + 1
+            ends = (
+                decimal_context(digits, way).divide(end.numerator, end.denominator)
+                for end, way in ((lo, ROUND_FLOOR), (hi, ROUND_CEILING))
+            )
+            sides.append(f"[{', '.join(map(decimal_text, ends))}]")
+        return " x ".join(sides)
+
     def __repr__(self) -> str:
         index = "undefined" if self.index is None else self.index
         return f"<Morse set {self.position} of {self.cells.shape[1]} cells with index {index}>"
@@ -71,11 +86,9 @@ class MorseGraph:
         """What the indices prove, set by set, with bistability last."""
         found: list[Finding] = []
         for each in self.morse_sets:
-            if each.index is not None:
-                found += findings_in(each.position, each.index, each.period)
-        if (count := sum(finding.kind == "attractor" for finding in found)) > 1:
-            found.append(Bistability(attractors=count))
-        return found
+            if each.index is not None and each.index.rank:
+                found += findings_in(each.position, each.bounds, each.index, each.period)
+        return found + bistability(found)
 
 
 def morse_graph(enclose: Enclose, grid: Grid, space: Space | None = None) -> MorseGraph:
@@ -111,22 +124,6 @@ def morse_graph(enclose: Enclose, grid: Grid, space: Space | None = None) -> Mor
         )
     ]
     return MorseGraph(grid, tuple(levels), tuple(sets))
-
-
-def closure_and_covers(below: list[list[int]]) -> list[tuple[tuple[int, ...], tuple[int, ...]]]:
-    """For each set of the order that these lists generate: all below it, and those directly so."""
-    closure: list[set[int]] = []
-    found = []
-    for given in below:
-        reached: set[int] = set()
-        covers = []
-        for lower in sorted(given, reverse=True):
-            if lower not in reached:
-                covers.append(lower)
-                reached |= closure[lower] | {lower}
-        closure.append(reached)
-        found.append((tuple(sorted(reached)), tuple(reversed(covers))))
-    return found
 
 
 def _cut_sides(graph: Graph) -> Any:

@@ -6,8 +6,8 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from exactconley.dynamics.findings import Bistability, Finding
-from exactconley.dynamics.line.findings import Attractor, Located
+from exactconley.dynamics.findings import Finding
+from exactconley.dynamics.line.findings import Located
 from exactconley.dynamics.line.forcing.periods import sharkovskii
 from exactconley.dynamics.line.lattice import Lattice
 from exactconley.dynamics.line.runs import meets
@@ -91,8 +91,8 @@ class Claims:
         found = findings(self.lattice, interpolates)
         if self.jumps:
             broken = [each for each in found if self._rests_on_a_jump(self.lattice, each)]
-            if any(isinstance(each, Attractor) for each in broken):
-                broken += [each for each in found if isinstance(each, Bistability)]
+            if any(each.kind == "attractor" for each in broken):
+                broken += [each for each in found if each.kind == "bistability"]
             found = [each for each in found if each not in broken]
         if self.consequences:  # A tile may already say the same.
             said = set(map(str, found))

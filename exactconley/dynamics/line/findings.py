@@ -1,18 +1,21 @@
-"""The kinds of finding on the line. docs/findings.md has their theorems."""
+"""Findings on the line: the runs of samples that hold them, and their witnesses."""
 
 from dataclasses import dataclass, field
-from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from exactconley.dynamics.findings import Finding
+import numpy as np
+
+from exactconley.dynamics.findings import Box, Finding, Kind
 from exactconley.dynamics.line.connecting_orbits import Nullity
 from exactconley.dynamics.line.runs import merged
 from exactconley.dynamics.line.samples import Run, Samples
-from exactconley.exact.numbers import decimal_context, decimal_text, text
+from exactconley.exact.numbers import decimal_text, text
 from exactconley.exact.words import abridged
 
 _SHOWN = 4
+# The steps after which an orbit of the samples stands for the attractor that it tends to.
+_SETTLED = 32
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -21,132 +24,47 @@ class Located(Finding):
 
     samples: Samples = field(compare=False)
     runs: tuple[Run, ...]
-    tile: int | None = None
-    every_interpolant: bool = False
-
-    @property
-    def intervals(self) -> list[tuple[Fraction, Fraction]]:
-        return [self.samples.interval(run) for run in self.runs]
-
-    def _claim(self, **witness: Any) -> dict[str, Any]:
-        return {"kind": self.kind, "every_interpolant": self.every_interpolant, **witness}
-
-    def _ends(self) -> list[list[str]]:
-        return [[text(low), text(high)] for low, high in self.intervals]
-
-    def _places(self, between: str) -> str:
-        return abridged(self.runs, _SHOWN, self.samples.sketch, between)
-
-
-class Cyclic(Located):
-    """A finding whose runs are visited in turn."""
-
-    @property
-    def period(self) -> int:  # type: ignore[override]
-        return len(self.runs)
-
-    def to_dict(self) -> dict[str, Any]:
-        return self._claim(period=self.period, intervals=self._ends())
-
-
-class Attractor(Cyclic):
-    """Each run maps into the next, so they hold an attractor."""
-
-    @property
-    def kind(self) -> str:
-        return "attractor"
-
-    def __str__(self) -> str:
-        if self.period == 1:
-            return f"an attractor in {self._places(' -> ')}"
-        return f"an attractor that cycles through {self.period} intervals, {self._places(' -> ')}"
-
-
-class Orbit(Cyclic):
-    """A fixed point, or a periodic orbit whose least period is the number of runs."""
-
-    @property
-    def kind(self) -> str:
-        return "fixed-point" if self.period == 1 else "periodic-orbit"
-
-    def __str__(self) -> str:
-        if self.period == 1:
-            return f"a fixed point in {self._places(' -> ')}"
-        return f"an orbit of least period {self.period} through {self._places(' -> ')}"
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class Chaos(Located):
-    """Positive entropy. ``vector`` has the weight of each of the tile's gaps, which proves it."""
-
-    entropy: Decimal
-    vector: tuple[int, ...]
-
-    @property
-    def kind(self) -> str:
-        return "chaos"
-
-    def to_dict(self) -> dict[str, Any]:
-        return self._claim(entropy=decimal_text(self.entropy), vector=list(self.vector))
-
-    def __str__(self) -> str:
-        least = decimal_text(decimal_context(6).plus(self.entropy))
-        place = abridged(merged(self.runs), _SHOWN, self.samples.sketch, " + ")
-        return f"chaos in {place}: topological entropy at least {least}"
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class ConnectingOrbit(Located):
-    """An orbit from one tile to another. Its witness is a nullity, or else its one run."""
-
-    to: int
+    # Of chaos: the weight of each of its tile's gaps or, without a tile, of each run. Then run j
+    # covers the runs ``range(*covers[j])``.
+    vector: tuple[int, ...] = ()
+    covers: tuple[tuple[int, int], ...] = ()
+    # Of a connecting orbit, unless its one run is the witness.
     nullity: Nullity | None = None
 
     @property
-    def kind(self) -> str:
-        return "connecting-orbit"
+    def region(self) -> list[Box]:
+        return [(self.samples.interval(run),) for run in self.runs]
+
+    @property
+    def near(self) -> list[tuple[Fraction, ...]]:
+        if self.kind not in ("attractor", "stable-orbit"):
+            return super().near
+        starts, stops = np.array(self.runs).T
+        vertices = (starts + stops) // 2
+        for _ in range(_SETTLED):
+            vertices = np.roll(self.samples.below(vertices), 1).clip(starts, stops)
+        return [(self.samples.y[vertex],) for vertex in np.roll(vertices, 1).tolist()]
+
+    def place(self) -> str:
+        runs, between = (merged(self.runs), " + ") if self.entropy else (self.runs, " -> ")
+        return abridged(runs, _SHOWN, self.samples.sketch, between)
 
     def to_dict(self) -> dict[str, Any]:
+        claim: dict[str, Any] = {"kind": self.kind, "every_interpolant": self.every_interpolant}
+        ends = [[text(low), text(high)] for low, high in self.intervals]
+        if self.entropy is not None:
+            claim |= {"entropy": decimal_text(self.entropy), "vector": list(self.vector)}
+            covers = [list(pair) for pair in self.covers]
+            return claim | {"intervals": ends, "covers": covers} if covers else claim
+        if self.to is None:
+            return claim | {"period": self.period, "intervals": ends}
         if self.nullity is None:
-            return self._claim(to=self.to, interval=self._ends()[0])
-        polynomial = list(self.nullity.polynomial)
-        return self._claim(to=self.to, prime=self.nullity.prime, polynomial=polynomial)
-
-    def __str__(self) -> str:
-        return f"a connecting orbit from tile {self.tile} to tile {self.to}"
+            return claim | {"to": self.to, "interval": ends[0]}
+        prime, polynomial = self.nullity.prime, list(self.nullity.polynomial)
+        return claim | {"to": self.to, "prime": prime, "polynomial": polynomial}
 
 
-class StableOrbit(Cyclic):
-    """Each run maps into the next, and the return map contracts."""
-
-    @property
-    def kind(self) -> str:
-        return "stable-orbit"
-
-    def __str__(self) -> str:
-        if self.period == 1:
-            return f"a stable fixed point, which attracts all of {self._places(' -> ')}"
-        route = self._places(" -> ")
-        return f"a stable orbit of period {self.period}, which attracts all of {route}"
-
-
-class RepellingFixedPoint(Cyclic):
-    """A fixed point in a run on which the map expands."""
-
-    @property
-    def kind(self) -> str:
-        return "repelling-fixed-point"
-
-    def __str__(self) -> str:
-        return f"a repelling fixed point, the only fixed point in {self._places('')}"
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class CoveredChaos(Chaos):
-    """Chaos without a tile. Run j covers the runs ``range(*covers[j])``, and has a weight."""
-
-    covers: tuple[tuple[int, int], ...]
-
-    def to_dict(self) -> dict[str, Any]:
-        covers = [list(pair) for pair in self.covers]
-        return super().to_dict() | {"intervals": self._ends(), "covers": covers}
+def cycle(kind: Kind, samples: Samples, runs: tuple[Run, ...], **more: Any) -> Located:
+    """A finding whose runs are visited in turn. A periodic orbit through one is a fixed point."""
+    kind = "fixed-point" if kind == "periodic-orbit" and len(runs) == 1 else kind
+    return Located(kind=kind, samples=samples, runs=runs, period=len(runs), **more)

@@ -252,6 +252,8 @@ class Tile:
         """The positions of the tiles directly below."""
         return list(self.lattice.morse_graph[self.position])
 
+    directly_below = below
+
     @property
     def index(self) -> LineIndex:
         """The Conley index of (gamma, gamma minus the tile)."""

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import TypeAlias
 
-from exactconley.dynamics.findings import Bistability, Finding
+from exactconley.dynamics.findings import Finding, bistability
 from exactconley.dynamics.line.connecting_orbits import Nullity, connecting_orbits
 from exactconley.dynamics.line.covering import CoveringGraph, EntropyBound, Walk
-from exactconley.dynamics.line.findings import Attractor, Chaos, ConnectingOrbit, Orbit
+from exactconley.dynamics.line.findings import Located, cycle
 from exactconley.dynamics.line.homology import cycles
 from exactconley.dynamics.line.lattice import Lattice, Tile
 from exactconley.dynamics.line.range_map import RangeMap
@@ -37,10 +37,7 @@ def findings(lattice: Lattice, interpolates: bool = True) -> list[Finding]:
     coverings = cache(_coverings)  # Many tiles of a fine lattice have the same matrix.
     for position in track(lattice.indices, "findings"):
         found += _in_tile(lattice.tiles[position], coverings, interpolates)
-    count = sum(finding.kind == "attractor" for finding in found)
-    if count > 1:
-        found.append(Bistability(attractors=count))
-    return found
+    return found + bistability(found)
 
 
 def _in_tile(
@@ -51,7 +48,7 @@ def _in_tile(
     def orbit(runs: tuple[Run, ...], covered: bool) -> Finding:
         # Whatever the interpolant, an interval whose ends map into it has a fixed point.
         certain = interpolates and (covered or len(runs) == 1)
-        return Orbit(samples=samples, runs=runs, tile=position, every_interpolant=certain)
+        return cycle("periodic-orbit", samples, runs, tile=position, every_interpolant=certain)
 
     walks, chaos = coverings(h1)
     if not walks and not h0.rank:
@@ -59,15 +56,16 @@ def _in_tile(
     rim = {end for run in tile.gamma.runs for end in run}
     isolated = [run for run in tile.runs if rim.issuperset(run)]
     gaps = [run for run in tile.runs if rim.isdisjoint(run)]
-    for cycle in cycles({j: i for j, (sign, i, _) in enumerate(h0.columns) if sign}):
-        runs = tuple(isolated[j] for j in cycle)
-        yield Attractor(samples=samples, runs=runs, tile=position)
+    for pieces in cycles({j: i for j, (sign, i, _) in enumerate(h0.columns) if sign}):
+        runs = tuple(isolated[j] for j in pieces)
+        yield cycle("attractor", samples, runs, tile=position)
         yield orbit(runs, False)
     for walk in walks:
         yield orbit(tuple(gaps[j] for j in walk), True)
     if chaos:
         runs = tuple(gap for gap, weight in zip(gaps, chaos.vector, strict=True) if weight)
-        yield Chaos(
+        yield Located(
+            kind="chaos",
             samples=samples,
             runs=runs,
             tile=position,
@@ -76,7 +74,7 @@ def _in_tile(
             vector=chaos.vector,
         )
     for to, witness in connecting_orbits(tile):
-        link = partial(ConnectingOrbit, samples=samples, tile=position, to=to)
+        link = partial(Located, kind="connecting-orbit", samples=samples, tile=position, to=to)
         yield (
             link(runs=(), nullity=witness)
             if isinstance(witness, Nullity)

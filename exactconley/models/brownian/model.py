@@ -1,7 +1,7 @@
 """The paper's model: exact samples, and one Brownian bridge on each edge between them."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
@@ -13,6 +13,7 @@ from exactconley.dynamics.line.jumps import jumps
 from exactconley.dynamics.line.lattice import Lattice
 from exactconley.dynamics.line.samples import Run, Samples
 from exactconley.dynamics.space import Space
+from exactconley.errors import InputError
 from exactconley.exact.enclosure import Enclosure
 from exactconley.exact.numbers import Number, positive, short_text, text
 from exactconley.models.brownian.band import BandProbability, edge_probability
@@ -23,16 +24,15 @@ from exactconley.models.brownian.largest_sigma2 import largest_sigma2
 from exactconley.models.brownian.product import lattice_probability
 from exactconley.models.brownian.variance import UnknownVariance
 from exactconley.models.guide import Guide
-from exactconley.models.model import Chances, Draws, Model, Precision
+from exactconley.models.model import Chances, Description, Draws, LineModel, Precision
 
 
 @dataclass(eq=False)
-class Brownian(Model):
+class Brownian(LineModel):
     """What a known and an unknown variance share."""
 
     centre: Samples
     space: Space
-    interpolates = True
 
     def __post_init__(self) -> None:
         self.observations = self.centre
@@ -53,19 +53,20 @@ class Brownian(Model):
         words = zigzag(self.centre, sigma2)
         return words and f"{words}. For measurements, leave sigma2 out"
 
-    def within(self, space: Space) -> Model:
-        return replace(self, centre=within(self.centre, space), space=space)
-
-    def natural_ends(self) -> tuple[Fraction, Fraction]:
-        return self.centre.interval((0, self.centre.edges))
-
-    def assumptions(self) -> str:
-        return (
-            f"Assumes that the {len(self.centre.x):,} samples are exact, and that between them the "
-            f"map is a Brownian bridge with {self._variance_words()}."
+    def description(self) -> Description:
+        return Description(
+            assumptions=f"Assumes that the {len(self.centre.x):,} samples are exact, and that "
+            f"between them the map is a Brownian bridge with {self._variance_words()}. Long ends "
+            "of intervals are shown rounded outward."
         )
 
+    @property
+    @abstractmethod
+    def sigma2(self) -> Fraction | str:
+        """The option of that name, as it was given."""
+
     def largest_sigma2(self, lattice: Lattice, confidence: Fraction) -> Enclosure:
+        """The sigma2 up to which a lattice keeps the confidence."""
         return largest_sigma2(lattice, confidence, self.guide().weakest(lattice, 1)[0])
 
     @abstractmethod
@@ -77,13 +78,9 @@ class KnownVariance(Brownian):
     """Bridges with a given variance parameter."""
 
     variance: Fraction
-    has_edge_chances = True
 
     @property
     def sigma2(self) -> Fraction:
-        return self.variance
-
-    def known_sigma2(self, purpose: str) -> Fraction:
         return self.variance
 
     def chances(self, claims: Claims, precision: Precision, needed: Fraction) -> Chances:
@@ -93,11 +90,13 @@ class KnownVariance(Brownian):
         return {"sigma2": short_text(self.variance)}
 
     def edge(self, lattice: Lattice, n: int, precision: Precision) -> BandProbability:
+        """The chances of one edge."""
         band, x, y = lattice.barriers(n), self.centre.x, self.centre.y
         variance = self.variance * (x[n] - x[n - 1])
         return edge_probability(y[n - 1], y[n], *band, variance, *precision)
 
     def sufficient_sigma2(self, lattice: Lattice, confidence: Fraction) -> Decimal | None:
+        """A smaller sigma2 that the samples allow, at which a lattice reaches the confidence."""
         enough = self.largest_sigma2(lattice, confidence).lower
         return enough if enough > 0 and not zigzag(self.centre, Fraction(enough)) else None
 
@@ -144,14 +143,12 @@ class EstimatedVariance(Brownian):
     def guide(self) -> Guide:
         return BrownianGuide.of(self.centre, self.posterior.quantile(0.5))
 
-    def search_target(self, confidence: Fraction) -> tuple[Guide, Fraction]:
-        # A quarter of the mass lies above this sigma2, where the failure is no smaller.
-        guide = BrownianGuide.of(self.centre, self.posterior.quantile(0.75))
-        return guide, max(4 * confidence - 3, confidence / 8)
-
-    def tightening_guides(self) -> list[Guide]:
-        levels = dict.fromkeys(map(self.posterior.quantile, (0.75, 0.95, 0.999)))
-        return [BrownianGuide.of(self.centre, sigma2) for sigma2 in levels]
+    def cautious_guides(self) -> Iterator[Guide]:
+        for sigma2 in dict.fromkeys(map(self.posterior.quantile, (0.75, 0.95, 0.999))):
+            guide = BrownianGuide.of(self.centre, sigma2)
+            # A quarter of the mass lies above the first sigma2, where the failure is no smaller.
+            guide.weight = Fraction(1, 4)
+            yield guide
 
     def draws(self, claims: Claims) -> Draws:
         edges = self.centre.edges
@@ -162,6 +159,13 @@ class EstimatedVariance(Brownian):
 
     def _variance_words(self) -> str:
         return "sigma2 averaged over its posterior, which can be overconfident below 30 samples"
+
+
+def known_variance(model: object, purpose: str) -> KnownVariance:
+    """The model, for a purpose that needs its variance parameter as a number."""
+    if not isinstance(model, KnownVariance):
+        raise InputError(f"{purpose} needs Brownian bridges with a known sigma2")
+    return model
 
 
 def within(samples: Samples, space: Space) -> Samples:

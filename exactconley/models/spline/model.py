@@ -1,7 +1,6 @@
 """The spline model, behind the seam that all models share."""
 
-import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -16,8 +15,8 @@ from exactconley.dynamics.line.samples import Run, Samples
 from exactconley.dynamics.space import Space
 from exactconley.errors import InputError
 from exactconley.exact.numbers import nearest_float, text
-from exactconley.models.guide import Guide, SmoothGuide
-from exactconley.models.model import Chances, Draws, Model, Precision
+from exactconley.models.guide import Guide
+from exactconley.models.model import Chances, Description, Draws, LineModel, Precision
 from exactconley.models.spline.floats import memory
 from exactconley.models.spline.floats.draws import SplineDraws
 from exactconley.models.spline.floats.fit import fitted_prior
@@ -33,13 +32,11 @@ from exactconley.models.spline.probability import spline_chances
 FEWEST_SAMPLES, FEWEST_PLACES = 6, 5
 # A spline rings for about this many pieces on each side of a jump.
 _RINGING = 3
-# A block may reach past the samples by this share of their range.
-_BEYOND = 1 / 32
 _NOISE_LEVEL = 0.0005
 
 
 @dataclass(eq=False)
-class Spline(Model):
+class Spline(LineModel):
     """A smooth map, seen through Gaussian noise of unknown size."""
 
     observations: Observations
@@ -49,7 +46,6 @@ class Spline(Model):
     places: frozenset[Fraction] = frozenset()
     # Values of the centre that a stored certificate states, by place.
     stated: Mapping[Fraction, Fraction] = field(default_factory=dict)
-    interpolates = False
 
     @classmethod
     def of(cls, x: Any, y: Any, stated: Any, space: Space) -> Self:
@@ -89,12 +85,19 @@ class Spline(Model):
             fields["centre"] = {"x": centre.x.take(ends).texts(), "y": centre.y.take(ends).texts()}
         return fields
 
-    def assumptions(self) -> str:
-        return (
+    def description(self) -> Description:
+        series = memory.is_series(self.observations.x.floats, self.observations.y.floats)
+        pieces = self._floats.basis(self.observations.by_x.x.floats[[0, -1]]).piece
+        levels = self._floats.noise[pieces[0] : pieces[1] + 1]
+        least, most = f"{levels.min():.2g}", f"{levels.max():.2g}"
+        size = least if least == most else f"{least} to {most}, depending on x"
+        return Description(
+            "the mean of y given x" + series * " (of the next value, given this one)",
+            f"The noise has an estimated standard deviation of {size}.",
             f"Assumes that each of the {len(self.observations):,} samples is a smooth function of "
             "x plus independent Gaussian noise. The probability is Bayesian, and is proved for "
             "the spline model that the certificate states, which by default is fitted to these "
-            "same samples."
+            "same samples.",
         )
 
     def with_vertices(self, places: Iterable[Fraction]) -> Self:
@@ -108,24 +111,11 @@ class Spline(Model):
                 )
         return replace(self, places=self.places | wanted) if wanted else self
 
-    def within(self, space: Space) -> Model:
-        return Spline.of(self.observations.x, self.observations.y, None, space)
-
-    def natural_ends(self) -> tuple[Fraction | None, Fraction | None]:
-        # Round numbers, such as 0 or 100, that the samples nearly reach.
-        least, most = self.observations.by_x.x[0], self.observations.by_x.x[-1]
-        near, unit = (most - least) / 20, Fraction(10) ** round(math.log10(most - least))
-        lo, hi = math.floor(least / unit) * unit, math.ceil(most / unit) * unit
-        return lo if least - lo <= near else None, hi if hi - most <= near else None
-
     def guide(self) -> Guide:
         return self._guide
 
-    def tightening_guides(self) -> list[Guide]:
-        return [self._wary_guide.with_room_for_corners()]
-
-    def smooth_guide(self) -> SmoothGuide:
-        return self._wary_guide
+    def cautious_guides(self) -> Iterator[Guide]:
+        yield self._wary_guide
 
     def draws(self, claims: Claims) -> Draws:
         return SplineDraws.of(self._floats, claims.all_conditions())
@@ -136,26 +126,6 @@ class Spline(Model):
         grid, reach = self.centre.x.floats, _RINGING * nearest_float(self.prior.width)
         zones = (grid.searchsorted([x[a] - reach, x[b] + reach]) for a, b in jumps(x, y))
         return merged((max(int(i) - 1, 0), min(int(j), len(grid) - 1)) for i, j in zones)
-
-    @cached_property
-    def unsampled(self) -> tuple[Run, ...]:
-        x, centre = self.observations.by_x.x.floats, self.centre
-        reach = _BEYOND * (x[-1] - x[0])
-        first, last = centre.x.floats.searchsorted([x[0] - reach, x[-1] + reach]).tolist()
-        # Towards an end of the space, the map is held in by that end.
-        ends = zip(((0, first), (last, centre.edges)), centre.walls, strict=True)
-        return tuple((start, stop) for (start, stop), wall in ends if start < stop and not wall)
-
-    def subject(self) -> str:
-        series = memory.is_series(self.observations.x.floats, self.observations.y.floats)
-        return "the mean of y given x" + series * " (of the next value, given this one)"
-
-    def noise(self) -> str:
-        pieces = self._floats.basis(self.observations.by_x.x.floats[[0, -1]]).piece
-        levels = self._floats.noise[pieces[0] : pieces[1] + 1]
-        least, most = f"{levels.min():.2g}", f"{levels.max():.2g}"
-        size = least if least == most else f"{least} to {most}, depending on x"
-        return f"The noise has an estimated standard deviation of {size}."
 
     @cached_property
     def may_be_noise(self) -> bool:

@@ -1,0 +1,45 @@
+"""Verdicts as coloured bands, with a legend in words."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from exactconley.files.figures import COLOURS
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_BLUE, _ORANGE, _GREEN, _PINK, _SKY, _RED, _YELLOW = COLOURS
+_PROVED = {"steady": _BLUE, "bistable": _PINK, "chaotic": _RED, "ring": _SKY}
+_PERIODS = {2: _GREEN, 3: _YELLOW, 4: _ORANGE}
+_LONGER_PERIODS = "#8C6D31"
+# An estimate is hatched and has no colour, so that it cannot be taken for a proof.
+_HATCHES = {"noise": "..", "changes": "//", "repeats": "||", "remembers": "\\\\", "wanders": "xx"}
+
+
+def band_style(verdict: Any) -> dict[str, Any]:
+    """The keywords of a matplotlib patch that stands for a verdict. Its label is in words."""
+    kind, period = verdict.kind, verdict.period
+    if kind in _HATCHES:
+        style = {"label": f"{kind} (an estimate)", "hatch": _HATCHES[kind], "facecolor": "none"}
+    elif kind == "cycle":
+        words = f"period {period}" if period in _PERIODS else "a longer period"
+        style = {"label": words, "facecolor": _PERIODS.get(period, _LONGER_PERIODS)}
+    else:
+        style = {"label": kind, "facecolor": _PROVED.get(kind, "0.85")}
+    return {**style, "edgecolor": "0.5", "linewidth": 0, "alpha": 0.45}
+
+
+def draw_bands(axes: "Axes", bands: Iterable[tuple[Any, Any, Any]]) -> None:
+    """Shade each (start, end, verdict) along the horizontal axis, behind the data."""
+    for start, end, verdict in bands:
+        axes.axvspan(start, end, zorder=0, **band_style(verdict))
+
+
+def add_legend(figure: "Figure", verdicts: Iterable[Any]) -> None:
+    """Name each style once, below the picture."""
+    from matplotlib.patches import Patch
+
+    styles = {style["label"]: style for style in map(band_style, verdicts)}
+    handles = [Patch(**style) for style in styles.values()]
+    figure.legend(handles=handles, loc="outside lower center", ncols=4, frameon=False)
