@@ -10,7 +10,7 @@ from exactconley.exact.column import Mask
 from exactconley.exact.interval import Interval, quiet
 
 # An arc must pass by this much, so that a checker that rounds differently agrees.
-SLACK = 1e-9
+SLACK = 1e-6
 
 
 def holds(f: Map, sources: Boxes, targets: Boxes) -> Mask:
@@ -39,13 +39,20 @@ def local(f: Map, sources: Boxes, targets: Boxes) -> tuple[Interval, Interval]:
 @quiet
 def strain(offset: Interval, slope: Interval, u: int) -> Floats:
     """Bound the larger of the two sums that must be below 1, with u stretched axes."""
-    squeezing = norm(slope[:, u:, :u]) + norm(slope[:, u:, u:]) + norm(offset[:, u:])
-    if not u:
-        return rounded_up(squeezing, 2)
+    sums = [sum(squeezing(offset, slope, u)), sum(stretching(offset, slope, u)) if u else 0]
+    return rounded_up(np.maximum(*sums), 3)
+
+
+def squeezing(offset: Interval, slope: Interval, u: int) -> list[Floats]:
+    """Bound |G_su|, |G_ss| and |e_s|."""
+    return [norm(slope[:, u:, :u]), norm(slope[:, u:, u:]), norm(offset[:, u:])]
+
+
+def stretching(offset: Interval, slope: Interval, u: int) -> list[Floats]:
+    """Bound |I - N G_uu|, |N G_us|, |N| and |N e_u|, where u > 0."""
     # Any matrix will do for N, and the best is near the inverse of the stretched part.
     stretched = slope[:, :u, :u]
     near = Interval.point(inverse(stretched.lo / 2 + stretched.hi / 2).hi)
     undone = product(near, slope[:, :u])
-    stretching = norm(Interval.point(np.eye(u)) - undone[:, :, :u]) + norm(undone[:, :, u:])
-    stretching += norm(near) + norm(product(near, offset[:, :u]))
-    return rounded_up(np.maximum(squeezing, stretching), 3)
+    bent = Interval.point(np.eye(u)) - undone[:, :, :u]
+    return [norm(bent), norm(undone[:, :, u:]), norm(near), norm(product(near, offset[:, :u]))]
