@@ -123,7 +123,8 @@ def follow_time(
     raise InputError(
         f"{body.place(clocks[0].columns[0], then[wrong])}: the time repeats or turns back after "
         f"line {body.lines[now[wrong]]}; sort the rows by time, set separate runs apart with a "
-        "blank row or with `group`, or give `time` another column or none"
+        "blank row or `group` for each column that names a run, or give `time` another column "
+        "or none"
     )
 
 

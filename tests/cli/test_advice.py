@@ -41,7 +41,7 @@ def test_the_places_that_suggest_names(run):
     x, y = noisy(lambda x: 0.5 + 0 * x, 0.3, 0.7, 8, 0.1)
     status, out = run("certify data --confidence 0.999", x, y)
     assert status == 3 and "`exactconley suggest`" in out
-    more = np.array(run("suggest data --confidence 0.999 --count 30")[1].split(), float)
+    more = np.array(run("suggest data --confidence 0.999 --count 30")[1].split()[:30], float)
     measured = 0.5 + 0.1 * np.random.default_rng(99).normal(size=30)
     assert run("certify data --confidence 0.999", np.r_[x, more], np.r_[y, measured])[0] == 0
 

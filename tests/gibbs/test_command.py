@@ -16,7 +16,8 @@ def run(tmp_path, capsys, monkeypatch):
     def command(options, rows=DATA, header="y"):
         (tmp_path / "orbit.csv").write_text("\n".join([header, *rows]))
         status = main(["gibbs", "orbit.csv", *options.split()])
-        return status, "".join(capsys.readouterr())
+        out, err = capsys.readouterr()
+        return status, out if "--json" in options else out + err
 
     monkeypatch.chdir(tmp_path)
     return command
@@ -76,7 +77,7 @@ def test_a_missing_observation_is_refused(run, rows, header):
 def test_a_step_and_a_loss_as_text(run):
     typed = GRID.replace("logistic", "theta*x*(1-x)").replace("--noise-variance 0.0025", "")
     lines = run(f"{typed} --loss 200*(x-y)^2")[1].splitlines()
-    assert lines == run(GRID)[1].splitlines() and len(lines) == 7
+    assert lines == run(GRID)[1].splitlines() and len(lines) == 9
 
 
 def test_a_grid_on_which_nothing_fits_says_so_first(run):
