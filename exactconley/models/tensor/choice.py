@@ -12,7 +12,7 @@ from exactconley.errors import InputError
 from exactconley.exact.column import Column, Floats
 from exactconley.exact.numbers import text
 from exactconley.exact.points import Points
-from exactconley.models.tensor.fit import fit
+from exactconley.models.tensor.floats.fit import fit
 from exactconley.models.tensor.model import Copy, Range, Spline, TensorModel, extent, in_units, same
 
 # Three times the number of functions that the prior leaves free.

@@ -1,0 +1,1 @@
+"""Floats that choose the model and cross-check it. Nothing here is trusted."""
