@@ -20,7 +20,8 @@ _COST_OF_A_LAG = 2.0
 _LEAST_GAIN = 0.01
 # Errors below this share of a usual step are the spline's own, and are not worth explaining.
 _NEGLIGIBLE = 0.05
-_DRAWS = 100
+# Likely rules are drawn so many times, and are iterated on a grid of so many cells.
+_DRAWS, _GRID = 100, 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +57,16 @@ class Autoregression:
         """The evidence below which an improvement is too small to matter."""
         return _LEAST_GAIN * len(self.at)
 
+    @property
+    def cost_of_a_lag(self) -> float:
+        """The evidence that each lag must add."""
+        return _COST_OF_A_LAG + self.least_gain
+
     @cached_property
     def lags(self) -> int:
         """How many past values help."""
-        cost = _COST_OF_A_LAG + self.least_gain
-        return int(np.argmax([fit.evidence - k * cost for k, fit in enumerate(self.fits)]))
+        scores = [fit.evidence - k * self.cost_of_a_lag for k, fit in enumerate(self.fits)]
+        return int(np.argmax(scores))
 
     @property
     def fit(self) -> Fit:
@@ -85,19 +91,18 @@ class Autoregression:
             tangent, growth = tangent / size, growth + np.log(size) / len(slopes)
         return float(np.median(growth)), float(growth.std())
 
-    def destinations(self, steps: int) -> Floats:
-        """Where the fit with one lag takes each value in so many steps, in the series' units."""
-        line, curve = self.fits[1].coefficients(0)
-
-        def shape(z: Floats) -> Floats:
-            return np.asarray(z * line[0, 0] + bends(z) @ curve[0])
-
-        z, grid = self.z[self.at - 1], np.linspace(0, 1, 513)
-        graph = shape(grid) + self.z[self.at].mean() - shape(z).mean()
-        for _ in range(steps):
-            z = np.interp(z, grid, graph)
+    @cached_property
+    def destinations(self) -> Floats:
+        """Where the likely rules of one lag take the values in the end, in the series' units."""
+        lines, curves = self.fits[1].coefficients(_DRAWS)
+        last, grid = self.z[self.at - 1], np.linspace(0, 1, _GRID + 1)
+        graphs = lines * (grid - last.mean()) + curves @ (bends(grid) - bends(last).mean(axis=0)).T
+        images = ((graphs + self.z[self.at].mean()).clip(0, 1) * _GRID).round().astype(np.intp)
+        for _ in range(_GRID.bit_length()):  # Each pass doubles the number of steps.
+            images = np.take_along_axis(images, images, axis=1)
+        ends = grid[images[:, (last * _GRID).round().astype(np.intp)]].ravel()
         order = self.at[np.argsort(self.z[self.at])]
-        return np.asarray(np.interp(z, self.z[order], self.line.values[order]))
+        return np.asarray(np.interp(ends, self.z[order], self.line.values[order]))
 
 
 def _scales(values: Floats) -> Iterator[tuple[Floats, Floats]]:

@@ -14,13 +14,15 @@ import numpy as np
 from exactconley.diagnosis.autoregression import Autoregression
 from exactconley.exact.column import Floats, Indices
 
-# The share of its steps or values that must do what a finding says. The rest may be outliers.
+# The share of its steps that must go round a cycle. The rest may be outliers.
 _MOST = 0.8
+# An attractor must draw in this share of the values, to within this many of their deviations.
+# A smaller share calls a series steady that has a second, weaker well.
+_NEARLY_ALL, _NEAR = 0.9, 0.5
 # A Lyapunov exponent is clearly positive if it is this much, after so many standard errors.
 _LEAST_EXPONENT, _ERRORS = 0.05, 1.65
 # Fewer switches between attractors are as well explained by shifts of level.
 _FEWEST_SWITCHES = 4
-_SETTLING_STEPS = 200
 
 
 class Located(Protocol):
@@ -102,10 +104,11 @@ def _goes_round(rule: Autoregression, cycle: Located, period: float | None) -> b
     return bool(np.mean((now - before) % pieces == 1) > _MOST)
 
 
-def _draws_in(rule: Autoregression, attractor: Located) -> bool:
-    """Whether the rule takes most of the values there."""
-    ends = _distances(attractor.intervals, rule.destinations(_SETTLING_STEPS))
-    return bool(np.mean(ends.min(axis=0) <= 0) > _MOST)
+def _draws_in(rule: Autoregression, finding: Located) -> bool:
+    """Whether the rule takes nearly all of the values there."""
+    ends = rule.destinations
+    near = _NEAR * rule.line.values[rule.at].std()
+    return bool(np.mean(_distances(finding.intervals, ends).min(axis=0) <= near) > _NEARLY_ALL)
 
 
 def _switches(rule: Autoregression, attractors: Sequence[Located]) -> bool:

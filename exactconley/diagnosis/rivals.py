@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exactconley.diagnosis.autoregression import Autoregression
+from exactconley.diagnosis.regression import bends
 from exactconley.diagnosis.timeline import Timeline
 from exactconley.exact.column import Floats, Indices
 
@@ -17,60 +18,78 @@ _CLEAR = 3.0
 _LONGEST_PERIOD = 24
 # A pattern must come round this often.
 _FEWEST_ROUNDS = 3
+# A period is called whole if it slips by less than this share of a cycle in all the series.
+_SLIP = 0.25
 # A series that shifts more often than this may be bistable.
 _MOST_SHIFTS = 3
+# Columns that alone gain this many times the least gain, a fifth of the variance, plainly matter.
+_PLAIN = 10
+# The pace has changed if it differs by this factor between two eras, each at least this share of
+# the series. Less takes a calm spell for a change.
+_PACE_RATIO, _SHORTEST_ERA = 3.0, 0.15
+# Only the largest groups are compared, so that time is bounded.
 _MOST_GROUPS = 40
+_SHORTEST_WINDOW = 30
+
+DIFFERENCES = "Certify its differences, each value less the one before."
 
 
 class Rival(NamedTuple):
-    """How much evidence it has to spare, its kind of verdict, and what it says of the series."""
+    """How much evidence it has to spare, what it says of the series, and what to do about it."""
 
     lead: float
-    kind: str
     words: str
+    next_step: str
+    # Without a period, it is a change.
     period: float | None = None
 
 
 def best_rival(rule: Autoregression) -> Rival | None:
     """The explanation that most clearly beats the rule, if one does."""
-    best = max([*_clocks(rule), *_changes(rule), *_groups(rule)])
-    return best if best.lead > 0 else None
+    best = max([*_clocks(rule), *_changes(rule), *_groups(rule)], key=lambda rival: rival.lead)
+    return best if best.lead > 0 else _change_of_pace(rule)
 
 
 def _lead(rule: Autoregression, columns: Floats, tried: float, *, alone: bool = False) -> float:
     """By how much these columns beat the rule, in its place or else beside some of its lags."""
     lags = {0} if alone else {0, min(1, rule.lags), rule.lags}
-    evidence = max(rule.fits[k].trial(columns)[0] for k in lags)
+    trials = {k: rule.fits[k].trial(columns)[0] for k in lags}
+    best = max(trials[k] + (rule.lags - k) * rule.cost_of_a_lag for k in lags)
     # Columns that hardly explain the series by themselves must add enough to matter.
-    explained = rule.fits[0].trial(columns)[0] - rule.fits[0].evidence
-    least = 0 if explained > 10 * rule.least_gain else rule.least_gain
-    return evidence - rule.fit.evidence - _CLEAR - least - float(np.log(tried))
+    least = 0 if trials[0] - rule.fits[0].evidence > _PLAIN * rule.least_gain else rule.least_gain
+    return best - rule.fit.evidence - _CLEAR - least - float(np.log(tried))
 
 
 def _clocks(rule: Autoregression) -> Iterator[Rival]:
     ticks = rule.line.ticks[rule.at]
     longest = min(len(rule.line.values), rule.line.ticks.max() + 1) / _FEWEST_ROUNDS
-    peak = strongest_period(rule.line, rule.z)
-    periods = {p for p in (*range(2, _LONGEST_PERIOD + 1), round(peak)) if p <= longest}
-    leads = {float(p): _lead(rule, _waves(np.arange(p), p)[ticks % p], p) for p in periods}
+    peak = _strongest_period(rule.line, rule.z)
+
+    def lead(period: float, tried: float, alone: bool = False) -> float:
+        harmonics = np.arange(1, min(period, _LONGEST_PERIOD) // 2 + 1)
+        phases, rows = np.unique(ticks % period, return_inverse=True)
+        # The higher harmonics are smaller, since most seasons are smooth. A sinusoid has none.
+        waves = (np.exp(2j * np.pi / period * np.outer(phases, harmonics)) / harmonics)[rows]
+        shapes = [waves, waves[:, :1]] if abs(period - peak) < 1 else [waves]
+        trend = ticks / ticks.max()  # A season often rides on one.
+        return max(_lead(rule, np.c_[w.real, w.imag, trend], tried, alone=alone) for w in shapes)
+
+    whole = range(2, min(_LONGEST_PERIOD, int(longest)) + 1)
+    leads: dict[float, float] = {p: lead(p, p) for p in whole}
     if peak <= longest:
+        tried, nearest = longest * peak, round(peak)
+        leads.setdefault(nearest, lead(nearest, tried))
         # A period that is free can be tuned to any oscillation, so it must do without the lags.
         # But it may rename a whole period that wins, which is then a multiple of it.
-        alone = max(leads.values()) < 0
-        leads.setdefault(peak, _lead(rule, _waves(ticks, peak), longest * peak, alone=alone))
-    for period, lead in leads.items():
-        period = int(period) if period.is_integer() else round(period, 2)
-        yield Rival(lead, "repeats", f"repeats every {period} steps", period)
+        free = lead(peak, tried, alone=max(leads.values()) < 0)
+        slip = abs(1 / peak - 1 / nearest) * ticks.max()
+        name = nearest if slip < _SLIP else round(peak, 2)
+        leads[name] = max(free, leads.get(name, free))
+    step = "Subtract the mean at each point of that cycle, and certify what is left."
+    return (Rival(leads[p], f"repeats every {p} steps", step, p) for p in leads)
 
 
-def _waves(ticks: Indices, period: float) -> Floats:
-    """The harmonics of a period. The higher ones are smaller, since most seasons are smooth."""
-    harmonics = np.arange(1, min(period, _LONGEST_PERIOD) // 2 + 1)
-    waves = np.exp(2j * np.pi / period * np.outer(ticks, harmonics)) / harmonics
-    return np.hstack([waves.real, waves.imag])
-
-
-def strongest_period(line: Timeline, z: Floats) -> float:
+def _strongest_period(line: Timeline, z: Floats) -> float:
     """The period at the periodogram's peak, placed between its frequencies by a parabola."""
     signal = np.bincount(line.ticks, z - z.mean())
     size = 4 << len(signal).bit_length() if len(signal) < 1 << 17 else 1 << 21
@@ -85,21 +104,50 @@ def strongest_period(line: Timeline, z: Floats) -> float:
 def _changes(rule: Autoregression) -> Iterator[Rival]:
     line, last = rule.line, rule.z[rule.at - 1] - rule.z[rule.at - 1].mean()
     ticks = line.ticks[rule.at]
-    time = ticks / ticks.max() - 1 / 2
+    time, windows = ticks / ticks.max(), _windows(line)
     trend = "rises" if time @ rule.fits[0].y > 0 else "falls"
-    yield Rival(_lead(rule, time[:, None], 1), "changes", f"{trend} over time")
+    yield Rival(_lead(rule, time[:, None], 1), f"{trend} over time", DIFFERENCES)
+    curve = np.c_[time, 10 * bends(time)]
+    yield Rival(_lead(rule, curve, len(ticks), alone=True), "drifts slowly over time", DIFFERENCES)
     cuts: list[int] = []
     for cut in _shifts(line.ticks, rule.z):
         cuts = sorted([*cuts, cut])
         lead = _lead(rule, 1.0 * (ticks[:, None] >= cuts), (len(ticks) / 2) ** len(cuts))
-        yield Rival(lead, "changes", f"shifts its level near {' and '.join(map(line.when, cuts))}")
+        yield Rival(lead, f"shifts its level near {' and '.join(map(line.when, cuts))}", windows)
     # The rule itself may change, while the level stays.
-    places = np.quantile(ticks, np.linspace(0.1, 0.9, 17)).astype(int)
-    for cut in places:
-        lead = _lead(
-            rule, (ticks >= cut)[:, None] * np.c_[np.ones_like(last), 4 * last], len(ticks)
-        )
-        yield Rival(lead, "changes", f"behaves differently from about {line.when(cut)} on")
+    for cut in np.quantile(ticks, np.linspace(0.1, 0.9, 17)).astype(int):
+        columns = (ticks >= cut)[:, None] * np.c_[np.ones_like(last), 4 * last]
+        yield _turn(line, cut, _lead(rule, columns, len(ticks)))
+
+
+def _change_of_pace(rule: Autoregression) -> Rival | None:
+    """A time from which the steps are much longer or shorter.
+
+    A rule can bend to fit two eras that lie in different places, so no other rival may see them.
+    """
+    ticks, steps = rule.line.ticks[rule.at], rule.z[rule.at] - rule.z[rule.at - 1]
+    sizes = np.log(steps**2 + rule.fit.floor) / 2
+    cut = next(_shifts(ticks, sizes), 0)
+    later = ticks >= cut
+    if not _SHORTEST_ERA < later.mean() < 1 - _SHORTEST_ERA:
+        return None
+    growth = np.exp(sizes[later].mean() - sizes[~later].mean())
+    unexplained = 1 - np.corrcoef(later, sizes)[0, 1] ** 2 + 1e-9
+    lead = -len(sizes) / 2 * np.log(unexplained) - _CLEAR - np.log(len(sizes))
+    # Steps that shrink under a rule of one lag are only the approach to its attractor.
+    plain = growth > _PACE_RATIO or (growth < 1 / _PACE_RATIO and rule.lags != 1)
+    return _turn(rule.line, cut, lead) if plain and lead > 0 else None
+
+
+def _turn(line: Timeline, cut: int, lead: float) -> Rival:
+    return Rival(lead, f"changes its behaviour near {line.when(cut)}", _windows(line))
+
+
+def _windows(line: Timeline) -> str:
+    length = max(int(float(f"{(line.ticks.max() + 1) / 5:.1g}")), _SHORTEST_WINDOW)
+    if 2 * length > line.ticks.max() + 1:
+        return "Record it for longer, and certify only what came after the change."
+    return f"Certify it stretch by stretch, with `--window {length}`."
 
 
 def _shifts(ticks: Indices, z: Floats) -> Iterator[int]:
@@ -126,4 +174,5 @@ def _groups(rule: Autoregression) -> Iterator[Rival]:
         own = 1.0 * (groups[:, None] == codes[np.argsort(-sizes)[:_MOST_GROUPS]])
         columns = np.hstack([own, own * 4 * (last[:, None] - last @ own / own.sum(axis=0))])
         lead = max(_lead(rule, own, 2), _lead(rule, columns, 2))
-        yield Rival(lead, "changes", "follows different rules in different groups")
+        words = "does not follow one rule in all of its groups"
+        yield Rival(lead, words, "Certify each group alone, with `--each` in place of `--group`.")

@@ -1,48 +1,106 @@
 """What a series looks like, and what to try on it next."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from exactconley.diagnosis.autoregression import Autoregression
+from exactconley.diagnosis.behaviour import is_chaotic
 from exactconley.diagnosis.diagnosis import Diagnosis
-from exactconley.diagnosis.rivals import best_rival
+from exactconley.diagnosis.peaks import peaks_if_any
+from exactconley.diagnosis.rivals import DIFFERENCES, best_rival
 from exactconley.diagnosis.timeline import Timeline
+from exactconley.exact.column import Column, Floats
 from exactconley.exact.series import Series
 
 # Fewer pairs that chain are a table of a map as often as a recording, and allow no test.
-FEWEST_PAIRS = 8
+_FEWEST_PAIRS = 8
 # About the 1% point of Dickey and Fuller's statistic.
 _UNIT_ROOT = -3.5
-# A walk whose mean step is this many standard errors drifts.
+# A walk drifts if its mean step is this many standard errors.
 _DRIFT = 4
+# A series oscillates if its autocorrelation falls below this.
+_TROUGH = -0.2
+# Peaks are worth taking if there are this many, this many steps apart.
+_FEWEST_PEAKS, _FINELY_SAMPLED = 30, 6
+# A proof with two lags needs about this many values.
+_ENOUGH_FOR_TWO_LAGS = 200
+# Oscillations are looked for among the first so many values, so that time is bounded.
+_HEAD = 50_000
 
 
 def diagnose(series: Series) -> Diagnosis:
     """What a series looks like. One that is too short to tell withholds nothing."""
-    if np.count_nonzero(series.following >= 0) < FEWEST_PAIRS:
+    values = series.values.floats
+    if (series.following >= 0).sum() < _FEWEST_PAIRS or np.nanmin(values) == np.nanmax(values):
         return Diagnosis(series)
-    line, name = Timeline.of(series), series.name or "The series"
-    if line.values.min() == line.values.max():
-        return Diagnosis(series)
-    rule = Autoregression.of(line)
+    rule = Autoregression.of(Timeline.of(series))
 
     def found(kind: str | None, words: str, step: str, period: float | None = None) -> Diagnosis:
-        return Diagnosis(series, kind, f"{name} {words}.", step, period, rule)
+        return Diagnosis(
+            series, kind, f"{series.name or 'The series'} {words}.", step, period, rule
+        )
 
     if rival := best_rival(rule):
-        return found(
-            rival.kind, rival.words, "Certify stretches of it, with `--window`.", rival.period
-        )
+        kind = "repeats" if rival.period else "changes"
+        return found(kind, rival.words, rival.next_step, rival.period)
     if not rule.lags:
-        return found(
-            "noise",
-            "looks like noise: no value helps to predict the next",
-            "Measure it more often.",
-        )
+        words = "looks like noise: its past does not help to predict it"
+        return found("noise", words, "Measure it at shorter intervals, where its past may matter.")
     if rule.lags > 1:
-        return found("remembers", f"depends on its last {rule.lags} values", "Try `--lags 2`.")
-    at = line.after()
+        period = _oscillation(rule)
+        words = f"remembers its last {rule.lags} values"
+        words += f" and oscillates about every {period} steps" if period else ""
+        return found("remembers", f"{words}, {_stretching(rule)}", _after_memory(rule, period))
+    at = rule.line.after()
     last, steps = rule.z[at - 1], rule.z[at] - rule.z[at - 1]
-    pull = np.corrcoef(last, steps)[0, 1]
-    if not pull * (len(at) - 2) ** 0.5 < _UNIT_ROOT * (1 - pull**2) ** 0.5:
-        return found("wanders", "wanders like a random walk", "Record it for longer.")
-    return found(None, "seems to follow one rule of its last value", "Record it for longer.")
+    if not is_chaotic(rule, None) and not _reverts(last, steps):
+        if abs(steps.sum()) > _DRIFT * steps.std() * len(steps) ** 0.5:
+            trend = "rises" if steps.sum() > 0 else "falls"
+            return found("changes", f"{trend} over time", DIFFERENCES)
+        return found("wanders", "wanders: it cannot be told from a random walk", DIFFERENCES)
+    words = f"seems to follow one rule of its last value, {_stretching(rule)}"
+    return found(None, words, "Record it for longer, or accept a lower `--confidence`.")
+
+
+def _reverts(last: Floats, steps: Floats) -> bool:
+    """Dickey and Fuller's test of whether high values tend to fall, as no random walk's do."""
+    last, steps = last - last.mean(), steps - steps.mean()
+    unexplained = max((last @ last) * (steps @ steps) - (last @ steps) ** 2, 0)
+    return bool(last @ steps * (len(last) - 2) ** 0.5 < _UNIT_ROOT * unexplained**0.5)
+
+
+def _stretching(rule: Autoregression) -> str:
+    exponent, error = rule.exponent
+    return (
+        f"with a Lyapunov exponent of about {exponent:z.2f} +/- {max(2 * error, 0.01):.2f} a step"
+    )
+
+
+def _oscillation(rule: Autoregression) -> int | None:
+    """The lag of the autocorrelation's first crest, if a clear trough comes before it."""
+    signal = np.bincount(rule.line.ticks, rule.z - rule.z.mean())[:_HEAD]
+    power = np.abs(np.fft.rfft(signal, 2 * len(signal))) ** 2
+    covariance = np.fft.irfft(power)[: len(signal) // 3]
+    lobes = np.split(covariance, np.flatnonzero(np.diff(covariance > 0)) + 1)
+    if len(lobes) < 3 or lobes[1].min() > _TROUGH * covariance[0]:
+        return None
+    return len(lobes[0]) + len(lobes[1]) + int(lobes[2].argmax())
+
+
+def _after_memory(rule: Autoregression, period: int | None) -> str:
+    """The next step for a series that depends on several past values."""
+    series, count = rule.line.series, len(rule.line.values)
+    head = series.take(np.arange(min(len(series), _HEAD)))
+    crests = len(peaks_if_any(head))
+    if _FEWEST_PEAKS <= crests <= len(head) / _FINELY_SAMPLED:
+        sizes = peaks_if_any(replace(head, values=Column(np.abs(head.values.floats))))
+        # Without one period, it may circle two centres that mirror each other, as Lorenz's x does.
+        if not period and crests < len(sizes) <= len(head) / _FINELY_SAMPLED:
+            return "Take its absolute value, and certify the peaks of that with `--peaks`."
+        return "Certify its successive peaks, with `--peaks`."
+    if period and period >= _FINELY_SAMPLED and count < _FEWEST_PEAKS * period:
+        return f"Record at least {_FEWEST_PEAKS} oscillations, and certify their `--peaks`."
+    if count >= _ENOUGH_FOR_TWO_LAGS and rule.lags == 2:
+        return "Certify the rule of its last two values, with `--lags 2`."
+    return "Record it for longer, and with less noise."
