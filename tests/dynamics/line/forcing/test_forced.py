@@ -233,7 +233,7 @@ def test_the_command(tmp_path, capsys):
     expected = ec.forced(orbit[:-1], orbit[1:], error="1e-3")
     words = ["forced", str(series), "--series", "--error", "1e-3"]
     assert main([*words, "-o", str(output)]) == 0
-    assert capsys.readouterr().out == f"{expected}\n"
+    assert capsys.readouterr().out.startswith(f"{expected}\n\nRead ")
     assert main([*words, "--json"]) == 0
     assert capsys.readouterr().out == output.read_text()
     assert json.loads(output.read_text()) == expected.to_dict()

@@ -1,0 +1,118 @@
+"""Cutting samples into the parts that are certified apart: groups, and windows of a series."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from exactconley.errors import InputError
+from exactconley.exact.column import Column, Indices
+from exactconley.exact.points import Points, is_table
+from exactconley.exact.series import Series
+from exactconley.exact.words import abridged, counted
+from exactconley.files.samples import Table, open_samples
+from exactconley.files.series import group_codes
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """A series or pairs, or else the ``problem`` that kept them from being read."""
+
+    label: str | None
+    samples: Series | tuple[Any, Any] | None = None
+    problem: str = ""
+
+    @property
+    def values(self) -> Any:
+        """The values of the series, or else those of y, as floats."""
+        if isinstance(self.samples, Series):
+            floats = self.samples.values.floats
+            return floats[~np.isnan(floats)]
+        return self.samples[1].floats if self.samples else np.empty(0)
+
+    def windows(self, size: int) -> Iterator["Part"]:
+        """Stretches of ``size`` values, half a window apart. The last ends with the series."""
+        series = self.samples
+        if series is None or not len(self.values):
+            yield self
+            return
+        if not isinstance(series, Series) or series.groups is not None:
+            raise InputError("`window` cuts one series; add `series`, and use `each` for groups")
+        if series.times is None:  # So that a window's rows keep their numbers.
+            series = replace(series, times=np.arange(1, len(series) + 1), time_name="step")
+        rows = np.flatnonzero(~np.isnan(series.values.floats))
+        last = max(0, len(rows) - size)
+        for start in [*range(0, last, size // 2), last]:
+            inside = rows[start : start + size]
+            yield Part(self.label, series.take(np.arange(inside[0], inside[-1] + 1)))
+
+
+def groups(samples: Any, reading: dict[str, Any], lags: int | None) -> tuple[list[Part], str]:
+    """The labelled parts of a file, a mapping or a pandas groupby, and what was read of a file."""
+    if isinstance(samples, str | os.PathLike):
+        return _from_file(samples, {**reading, "lags": lags})
+    if reading:
+        raise InputError(f"`{next(iter(reading))}` applies to a file; give its name, or a mapping")
+    if isinstance(samples, Mapping) or hasattr(samples, "get_group"):
+        items = samples.items() if isinstance(samples, Mapping) else samples
+        return [_given(_label(key), values) for key, values in items], ""
+    return [Part(None, _samples(samples, "values"))], ""
+
+
+def _label(key: object) -> str:
+    return ", ".join(map(str, key)) if isinstance(key, tuple) else str(key)
+
+
+def _given(label: str, values: Any) -> Part:
+    try:
+        return Part(label, _samples(values, label))
+    except InputError as error:
+        return Part(label, problem=str(error))
+
+
+def _samples(values: Any, name: str) -> Series | tuple[Any, Any]:
+    if isinstance(values, Table):
+        x, y = values
+        return (x, y) if values.series is None else values.series
+    if isinstance(values, tuple) and len(values) == 2 and hasattr(values[0], "__len__"):
+        x, y = ((Points.of if is_table(side) else Column.of)(side, name) for side in values)
+        return x, y
+    return Series.of(values, name)
+
+
+def _from_file(path: Any, reading: dict[str, Any]) -> tuple[list[Part], str]:
+    body, read = open_samples(path, **reading)
+    if not (columns := body.sheet.find(reading.get("each"), "each")):
+        table = read(body)
+        return [Part(None, _samples(table, ""))], table.summary
+    codes, labels = group_codes(body, columns)
+    # A row without a label may belong to any group, so no pair spans it.
+    unlabelled = body.lines[codes < 0].tolist()
+    body = replace(
+        body, voids=sorted(body.voids + unlabelled), skipped=sorted(body.skipped + unlabelled)
+    )
+    parts, tables = [], []
+    for label, part in zip(labels, body.parts(_rows_by_code(codes)), strict=False):
+        try:
+            tables.append(read(part))
+            parts.append(Part(label, _samples(tables[-1], label)))
+        except InputError as error:
+            parts.append(Part(label, problem=str(error)))
+    # A summary is "Read NAME: the columns and the time; the counts".
+    said = (table.summary.removeprefix(f"Read {table.name}: ").rpartition("; ") for table in tables)
+    series = [table.series.values.floats for table in tables if table.series is not None]
+    missing = sum(np.isnan(values).sum() for values in series)
+    values = f"{counted(sum(map(len, series)) - missing, 'value')}, {missing:,} missing, "
+    return parts, body.summary(
+        f"{counted(len(labels), 'group')} of {body.sheet.called(columns)}, each with "
+        f"{abridged(list(dict.fromkeys(what for what, _, _ in said)), 2, between=', or ')}; "
+        f"{values * bool(series)}{counted(sum(len(table.lines) for table in tables), 'pair')}, "
+        f"{counted(len(parts) - len(tables), 'group')} unread"
+    )
+
+
+def _rows_by_code(codes: Indices) -> list[Indices]:
+    order = np.argsort(codes, kind="stable")
+    return np.split(order, np.searchsorted(codes[order], np.arange(codes.max() + 1)))[1:]
