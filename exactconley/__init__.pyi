@@ -33,6 +33,7 @@ from .sampling.explore import explore as explore
 from .sampling.explore import suggest as suggest
 from .shift import ShiftEquivalence as ShiftEquivalence
 from .shift import shift_equivalence as shift_equivalence
+from .tables.each import certify_each as certify_each
 from .validation.claims import check as check
 from .validation.export import to_sympy as to_sympy
 from .validation.report import ClaimsReport as ClaimsReport

@@ -17,7 +17,7 @@ from typing import Any
 from exactconley.certificates.certify import certify_on_a_grid, certify_under
 from exactconley.certificates.line import LineCertificate
 from exactconley.certificates.options import checked_confidence, checked_precision
-from exactconley.cli import outputs, status
+from exactconley.cli import each, outputs, status
 from exactconley.cli.options import (
     add_model_options,
     add_precision_options,
@@ -54,6 +54,7 @@ _ONLY_ON_THE_LINE = (
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_sample_options(parser, several=True)
+    each.add_arguments(parser)
     add_model_options(parser)
     add_precision_options(parser)
     lattice = parser.add_argument_group(
@@ -76,6 +77,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.each or options.window is not None:
+        return each.run(options)
     table = read_samples(options)
     outputs.check(options, table.name, options.lattice_dot)
     if table.dimension > 1:

@@ -8,6 +8,7 @@ from exactconley.certificates.certificate import Certificate
 from exactconley.files.documents import json_text
 from exactconley.files.figures import figure_format
 from exactconley.files.storage import check_outputs, write_whole
+from exactconley.tables.table import Table, table_format
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> Callable[..., object]:
@@ -44,3 +45,21 @@ def write_and_print(options: argparse.Namespace, certificate: Certificate) -> No
     document = certificate.to_dict() if options.json or options.output else {}
     write(options, certificate, document)
     print(json_text(document) if options.json else f"{certificate}\n", end="")
+
+
+def check_table(options: argparse.Namespace, source: str) -> None:
+    """`check`, for a table of verdicts."""
+    if options.output:
+        table_format(options.output)
+    if options.plot:
+        figure_format(options.plot)
+    check_outputs(source, options.output, options.plot)
+
+
+def write_table(options: argparse.Namespace, table: Table[Any]) -> None:
+    """Write the files that were asked for, and print the table or its JSON."""
+    if options.output:
+        table.save(options.output)
+    print(table.to_json() if options.json else f"{table}\n", end="")
+    if options.plot:
+        table.plot(options.plot)

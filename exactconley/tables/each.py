@@ -46,6 +46,12 @@ class SampleRow:
     # Why the part could not be read or fitted.
     problem: str = ""
 
+    @classmethod
+    def refused(cls, part: Part, options: dict[str, Any], problem: str) -> "SampleRow":
+        """The row of a part that could not be read or fitted."""
+        verdict = Verdict("undecided", None, False, f"Undecided: {problem}.")
+        return cls(part, options, verdict, problem=problem)
+
     @property
     def label(self) -> str | None:
         """The text of its group's cell."""
@@ -75,7 +81,7 @@ class SampleRow:
             "verdict": verdict.kind,
             "period": verdict.period,
             "proved": verdict.proved,
-            "probability": Fraction(chance.rounded(6).lo) if chance else None,
+            "probability": Fraction(chance.rounded(6).lower) if chance else None,
             "intervals": self.place,
             "sentence": verdict.sentence,
         }
@@ -104,7 +110,7 @@ class SampleTable(Table[SampleRow]):
     def together(self) -> Decimal:
         """A lower bound on the probability that all the proved verdicts hold."""
         # Bonferroni's inequality needs no independence, so the windows may overlap.
-        risk = sum(1 - Fraction(row.probability.lo) for row in self if row.probability)
+        risk = sum(1 - Fraction(row.probability.lower) for row in self if row.probability)
         least = max(Fraction(0), 1 - Fraction(risk))
         return decimal_context(6).divide(least.numerator, least.denominator)
 
@@ -186,8 +192,7 @@ def _row(options: dict[str, Any], part: Part) -> SampleRow:
     try:
         result = _certify(part, **options)
     except InputError as error:
-        verdict = Verdict("undecided", None, False, f"Undecided: {error}.")
-        return SampleRow(part, options, verdict, problem=str(error))
+        return SampleRow.refused(part, options, str(error))
     if not (verdict := result.verdict).proved:
         return SampleRow(part, options, verdict)
     main = _behind(verdict, result.findings)

@@ -21,7 +21,7 @@ from exactconley.report.layout import Section, as_html, as_text
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Cell: TypeAlias = str | int | Fraction | None
+Cell: TypeAlias = str | float | Fraction | None
 
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
@@ -115,7 +115,7 @@ def table_format(path: PathLike) -> str:
     return kind
 
 
-def _written(cell: Cell) -> str | int | None:
+def _written(cell: Cell) -> str | float | None:
     if isinstance(cell, Fraction):
         return text(cell)
     if isinstance(cell, str) and cell.startswith(_STARTS_A_FORMULA) and not NUMBER.fullmatch(cell):
