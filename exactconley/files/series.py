@@ -100,7 +100,7 @@ def read_series(body: Body, columns: SeriesColumns) -> tuple[Series, Indices, st
     words = (
         f"{what}, timed by {body.sheet.called(clock.columns)} in steps of "
         f"{_step_text(clock, steps[single])}{', newest first' * bool(backwards)}; {tally}, "
-        f"{counted(np.count_nonzero(~single), 'gap')} in time"
+        f"{counted((~single).sum(), 'gap')} in time"
     )
     return series.take(rows) if backwards else series, body.lines[rows], words
 

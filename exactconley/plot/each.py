@@ -11,7 +11,6 @@ from exactconley.exact.series import Series
 from exactconley.files.figures import new_figure
 from exactconley.plot.series import draw_series
 from exactconley.plot.verdicts import add_legend, draw_bands
-from exactconley.report.verdict import Verdict
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,7 +21,7 @@ _MOST_PANELS, _MOST_LABELS, _MOST_DOTS = 48, 150, 2_000
 _WIDE = 1_000  # Values that span this ratio are drawn on a logarithmic scale.
 
 
-def groups_figure(rows: Sequence[tuple[str, Any, Floats, Verdict]]) -> "Figure":
+def groups_figure(rows: Sequence[tuple[str, Any, Floats, Any]]) -> "Figure":
     """Each label's values, from left to right in their order, on the band of its verdict."""
     figure = new_figure(float(np.clip(0.14 * len(rows), 7, 20)), 4.5)
     axes = figure.subplots()
@@ -47,7 +46,7 @@ def groups_figure(rows: Sequence[tuple[str, Any, Floats, Verdict]]) -> "Figure":
     return figure
 
 
-def windows_figure(rows: Sequence[tuple[str | None, Any, Verdict]]) -> "Figure":
+def windows_figure(rows: Sequence[tuple[str | None, Any, Any]]) -> "Figure":
     """A panel for each series. Overlapping windows share the time between their middles."""
     read = (row for row in rows if isinstance(row[1], Series) and row[1].times is not None)
     every = [list(group) for _, group in groupby(read, lambda row: row[0])]

@@ -131,13 +131,12 @@ class SampleTable(Table[SampleRow]):
             Section(rows=[[row[name] for name in header] for row in rows], header=header),
         ]
         if (proved := sum(row.verdict.proved for row in self)) > 1:
-            sections.append(
-                Section(
-                    "Each probability is a lower bound for its own row alone, under the model fitted "
-                    f"to that row. All {proved:,} proved verdicts hold together with probability at "
-                    f"least {decimal_context(4).plus(self.together)}; a higher confidence raises that."
-                )
+            words = (
+                "Each probability is a lower bound for its own row alone, under that row's model. "
+                f"All {proved:,} proved verdicts hold together with probability at least "
+                f"{decimal_context(4).plus(self.together)}. A higher confidence raises that."
             )
+            sections.append(Section(words))
         return sections
 
     def figure(self) -> "Figure":

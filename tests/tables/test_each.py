@@ -1,0 +1,102 @@
+"""Groups and windows get the verdicts that `certify` gives each of them alone."""
+
+import csv
+import json
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import exactconley as ec
+from exactconley.cli import main
+
+
+def orbit(r, size=60, seed=0):
+    values, noise = [0.6], np.random.default_rng(seed).normal(0, 0.01, size)
+    for shock in noise[1:]:
+        values.append(round(float(r * values[-1] * (1 - values[-1]) + shock), 4))
+    return values
+
+
+CALM, ALTERNATING = orbit(2.7), orbit(3.25)
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+
+    def run(options, header, rows):
+        with open("d.csv", "w", newline="") as file:
+            csv.writer(file).writerows([header.split(","), *rows])
+        status = main(["certify", "d.csv", *options.split()])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def test_each_group_is_certified_alone():
+    table = ec.certify_each({"calm": CALM, "pairs": (ALTERNATING[:-1], ALTERNATING[1:])})
+    alone = [ec.certify(values[:-1], values[1:]) for values in (CALM, ALTERNATING)]
+    assert [row.verdict.to_dict() for row in table] == [c.verdict.to_dict() for c in alone]
+    assert (table[1].verdict.period, table[1].probability) == (2, alone[1].probability)
+    assert table[1].certificate.to_dict() == alone[1].to_dict()
+    # The noiseless orbit of period 2 is 0.4953, 0.8124.
+    (low, high), (later_low, later_high) = sorted(table[1].intervals)
+    assert low < 0.4953 < high and later_low < 0.8124 < later_high
+    risk = sum(Fraction(c.failure.upper) for c in alone if c.verdict.proved)
+    assert 1 - risk - Fraction(1, 10**5) < table.together <= 1 - risk + Fraction(1, 10**12)
+    assert pickle.loads(pickle.dumps(table[0])).verdict == table[0].verdict
+
+
+def test_a_bad_group_stops_nothing(run):
+    rows = [("007", 2 * t, v) for t, v in enumerate(ALTERNATING)]
+    rows += [("typo", 0, 1), ("typo", 1, "O.5"), ("$a$", 1, 1), ("$a$", 1, 2), ("=1+1", 0, 1)]
+    status, out, err = run("--series --each pot --json -o t.csv --plot t.svg", "pot,t,n", rows)
+    good, *bad = json.loads(out)["rows"]
+    assert (status, good["label"], good["values"], good["to"]) == (0, "007", 60, "118")
+    assert good["verdict"] == {"kind": "cycle", "period": 2, "proved": True}
+    for row, cause in zip(bad, ("line 63", "--time", "no value is followed"), strict=True):
+        assert row["verdict"]["kind"] == "undecided" and cause in row["sentence"]
+    assert "4 groups of 'pot'" in err and "59 pairs, 3 groups unread" in err
+    assert list(pd.read_csv("t.csv", dtype=str).label) == ["007", "typo", "$a$", "'=1+1"]
+    assert "$a$" in Path("t.svg").read_text()
+
+
+def test_windows_cover_each_group_half_a_window_apart(run):
+    rows = [(pot, t, v) for t, v in enumerate(CALM + ALTERNATING[:50]) for pot in "ab"][:-161]
+    rows += [("b", t, v) for t, v in enumerate(CALM + ALTERNATING[:50])][29:]
+    status, out, _ = run("--series n --each pot --window 40 --json --plot t.svg", "pot,t,n", rows)
+    found = json.loads(out)["rows"]
+    spans = [(row["label"], int(row["from"]), int(row["to"])) for row in found]
+    assert spans == [("a", 0, 29), *(("b", start, start + 39) for start in (0, 20, 40, 60, 70))]
+    assert status == 0 and found[-1]["verdict"]["period"] == 2 != found[1]["verdict"]["period"]
+
+
+def test_pandas_goes_in_and_comes_out():
+    frame = pd.DataFrame({"pot": ["a"] * 60 + ["b"] * 60, "n": CALM + ALTERNATING})
+    with ThreadPoolExecutor(2) as executor:
+        table = ec.certify_each(frame.groupby("pot")["n"], executor=executor).to_pandas()
+    assert list(table.label) == ["a", "b"] and table.period[1] == 2
+    assert 0.95 <= table.probability[1] <= 1
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--window 10", "add --series"),
+        ("--series n --window 10 --group pot", "use --each"),
+        ("--series n --window 1", "--window"),
+        ("--series n --each pot --finest", "--finest belongs to one certificate"),
+        ("--series n --each pot -o t.xlsx", ".csv or .json"),
+        ("--series n --each pot -o d.csv", "destroy the input"),
+        ("--series n --each pot --sigma2 -1", "sigma2"),
+        ("--series n --each site", "no column 'site'"),
+    ],
+)
+def test_bad_options_are_refused(run, options, message):
+    status, _, err = run(options, "pot,t,n", [("a", t, v) for t, v in enumerate(CALM)])
+    assert status == 2 and message in err
