@@ -73,6 +73,15 @@ class Formula:
         """Those that are intervals, by name. One with a single value has become a constant."""
         return sorted(detail for name, _, detail in self.operations if name == "parameter")
 
+    def within(self, parameters: Sequence[Parameter]) -> "Formula":
+        """The same formula, with other intervals for some of its parameters."""
+        new = {each.name: Operation("parameter", (), each) for each in parameters}
+        operations = (
+            new.get(each.detail.name, each) if each.name == "parameter" else each
+            for each in self.operations
+        )
+        return Formula(self.variables, tuple(operations), self.results)
+
     def replay(
         self, arithmetic: Any, given: Mapping[str, Any] | None = None
     ) -> Callable[..., list[Any]]:
