@@ -47,7 +47,7 @@ def behaviour(findings: Sequence[Finding], *, seen: bool) -> tuple[str, int | No
     chaotic = ""
     if chaos and chaos.entropy:
         least = decimal_text(decimal_context(3).plus(chaos.entropy))
-        chaotic = f"has chaotic orbits (entropy at least {least})"
+        chaotic = f"has chaotic orbits (entropy {least} or more)"
     also = f", and also {chaotic}" if chaotic else ""
     if len(attractors) > 1:
         ways = [_does(each) for each in attractors[:_MOST_ATTRACTORS]]
@@ -104,7 +104,7 @@ def _does(attractor: Finding) -> str:
         return f"settles at about {last}"
     if period == 2:
         return f"alternates between about {points[0]} and {last}"
-    return f"cycles in {period} steps through about {', '.join(points)} and {last}"
+    return f"cycles with period {period} through about {', '.join(points)} and {last}"
 
 
 def _points(finding: Finding) -> list[str]:

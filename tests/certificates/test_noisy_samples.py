@@ -62,7 +62,8 @@ def assert_true(certificate, f):
 def test_the_heart_from_the_file_to_the_checker(run):
     status, out = run("certify example:heart --series interval -o c.json --plot f.png --dot g.dot")
     assert status == 0
-    assert re.match(r"With probability at least 0\.99\d+, the mean of y given x", out)
+    assert out.startswith("interval alternates between about 0.5 and 1.4, with probability at")
+    assert re.search(r"With probability at least 0\.99\d+, the mean of y given x", out)
     assert "an attractor that cycles through 2 intervals" in out
     assert "standard deviation of 0.0" in out and "every continuous map" not in out
     assert Path("f.png").stat().st_size > 10_000
@@ -175,7 +176,7 @@ def test_an_orbit_beside_a_jump_still_implies_other_periods():
 def test_nothing_found_says_what_came_closest_and_the_advice_works(run):
     x, y = noisy(lambda x: 0.9 + 0.2 * x, 0, 1, 10, 0.15, seed=3)
     status, out = run("certify data.csv --confidence 0.9999 -o c.json --plot f.svg", x, y + x - 0.5)
-    assert status == 3 and out.startswith("Nothing about the mean of y given x")
+    assert status == 3 and out.startswith("Undecided") and "Nothing about the mean of y" in out
     assert "<svg" in Path("f.svg").read_text() and run("verify c.json")[0] == 0
     stored = ec.read_certificate("c.json")
     assert (stored.tiles, stored.findings, stored.reached) == ([], [], False)

@@ -114,7 +114,7 @@ def test_a_side_is_kept_only_if_that_is_proved():
 def test_a_box_that_every_orbit_leaves():
     result = prove("x + 0.3, y", [(0, 1), (0, 1)], 4096)
     assert (result.morse_sets, len(result.graph.levels)) == ([], 1)
-    assert "Every orbit leaves the box [0, 1] x [0, 1]" in str(result)
+    assert "every orbit of (x, y) leaves the box" in str(result.verdict)
     ec.verify(result)
 
 

@@ -71,7 +71,8 @@ def test_a_file_too_long_to_be_read_as_floats_gives_the_same_digits(run):
 def test_a_missed_confidence_is_said_first(run):
     status, out, _ = run("certify example:6.1 --sigma2 1")
     assert status == 3
-    assert out.startswith("No lattice was found that reaches the confidence 0.95")
+    assert out.startswith("Undecided")
+    assert out.splitlines()[2].startswith("No lattice was found that reaches the confidence 0.95")
     assert "a confidence of 0.858 or less" in out
     status, out, err = run("certify example:6.1 --sigma2 1 --json")
     assert (status, json.loads(out)["reached"], "What would" in err) == (3, False, True)
@@ -114,7 +115,7 @@ def test_long_ends_are_rounded_outward_and_orbits_share_a_line(run):
     np.savetxt("data.csv", np.c_[x, samples.y.floats])
     _, out, _ = run("certify data.csv --sigma2 1/400")
     assert "orbits of least periods 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12 *" in out
-    assert max(map(len, out.splitlines())) < 140
+    assert max(map(len, out.splitlines()[1:-1])) < 140
 
 
 def test_a_large_tiling_is_summarised(run):

@@ -5,10 +5,15 @@ import re
 import numpy as np
 import pytest
 
-from exactconley.certificates.prove import prove
-from exactconley.plot.cubical import morse_figure, morse_graph_dot
+import exactconley as ec
+from exactconley.plot.cubical import morse_figure
+from exactconley.plot.morse import MorseDiagram
 
 colors = pytest.importorskip("matplotlib.colors")
+
+
+def prove(formula, box, cells):
+    return ec.prove(formula, box, cells=cells)
 
 
 def nodes(figure):
@@ -19,7 +24,8 @@ def nodes(figure):
 
 def test_a_set_lies_where_it_should_in_the_colour_of_its_node():
     graph = prove("-tanh(2*x), y/2 + 0.5", [(-1.5, 1.5), (0, 4)], cells=64).graph
-    figure = morse_figure(graph, ["a$", "$b^$"], "$^$", samples=np.array([[0.5, 3.0]]))
+    diagram = MorseDiagram.of(graph.morse_sets, graph.findings, "set")
+    figure = morse_figure(graph, diagram, ["a$", "$b^$"], samples=np.array([[0.5, 3.0]]))
     figure.draw_without_rendering()  # A user's dollar signs stay text.
     colour = {re.sub(r"^\d+: ", "", words): c for words, c in nodes(figure).items()}
     picture = figure.axes[0].images[0].get_array()
@@ -34,14 +40,14 @@ def test_a_set_lies_where_it_should_in_the_colour_of_its_node():
 
 
 def test_like_sets_share_a_node_when_there_are_many():
-    graph = prove("x + 0.1*sin(9*x)", [(-2.6, 2.6)], cells=512).graph
-    headings = sorted(words.split("\n")[0] for words in nodes(morse_figure(graph, "x", "")))
+    figure = prove("x + 0.1*sin(9*x)", [(-2.6, 2.6)], cells=512).plot()
+    headings = sorted(words.split("\n")[0] for words in nodes(figure))
     assert headings == ["7 sets: fixed point", "8 sets: attractor"]
 
 
 def test_three_projections():
-    graph = prove("x/2, y/2 + 1, z/2 + 2", [(-1, 1), (1, 3), (3, 5)], cells=16).graph
-    panels = [axes for axes in morse_figure(graph, "xyz", "").axes if axes.images]
+    figure = prove("x/2, y/2 + 1, z/2 + 2", [(-1, 1), (1, 3), (3, 5)], cells=16).plot()
+    panels = [axes for axes in figure.axes if axes.images]
     assert [(a.get_xlabel(), a.get_ylabel(), a.get_ylim()) for a in panels] == [
         ("x", "y", (1, 3)),
         ("x", "z", (3, 5)),
@@ -49,13 +55,17 @@ def test_three_projections():
     ]
 
 
-def test_no_sets():
-    assert not nodes(morse_figure(prove("x + 1, y", [(0, 1)] * 2, cells=8).graph, "xy", ""))
+@pytest.mark.parametrize("formula", ["x + 1, y", "x/2, y/2"])
+def test_a_graph_of_one_node_or_none_takes_no_room(formula):
+    result = prove(formula, [(-0.4, 0.4)] * 2, cells=8)
+    figure = result.plot()
+    assert len(figure.axes) == 1
+    assert figure.get_suptitle().split() == str(result.verdict).split()
 
 
 def test_dot():
-    graph = prove("tanh(2*y), -tanh(2*x)", [(-1.5, 1.5)] * 2, cells=32).graph
-    dot = morse_graph_dot(graph)
+    result = prove("tanh(2*y), -tanh(2*x)", [(-1.5, 1.5)] * 2, cells=32)
+    dot = result.morse_graph_dot()
     arrows = {(int(a), int(b)) for a, b in re.findall(r"(\d+) -> (\d+)", dot)}
-    assert arrows == {(s.position, lower) for s in graph.morse_sets for lower in s.directly_below}
-    assert r'label="0: attractor, period 4\nH0: x^4 - 1"' in dot
+    assert arrows == {(s.position, lower) for s in result.morse_sets for lower in s.directly_below}
+    assert r'\nattractor, period 4\nH0: x^4 - 1", style=bold' in dot

@@ -27,7 +27,7 @@ def wells(count):
 def test_the_morse_graph():
     left, right = r"tile 0: [0, 1]\nH0: x - 1", r"tile 1: [2, 3]\nH0: x - 1"
     top = r"tile 2: [1, 2]\nH1: x - 1"
-    assert graph(morse_graph_dot(wells(2).tiles, [])) == (
+    assert graph(morse_graph_dot(wells(2).tiles, [], "tile")) == (
         [left, right, top],
         [(top, left), (top, right)],
     )
@@ -36,11 +36,11 @@ def test_the_morse_graph():
 def test_nodes_say_what_their_tiles_hold():
     blocks = [[(0.2, 0.4), (0.6, 0.8)], [(0.2, 0.8)]]
     result = ec.certify(*ec.read_pairs("example:6.3"), sigma2="1/16", blocks=blocks)
-    dot = morse_graph_dot(result.tiles, result.findings)
+    dot = result.morse_graph_dot()
     assert r'\nattractor, period 2\nH0: x^2 - 1", style=bold]' in dot
     assert r'\nfixed point\nH1: x + 1"]' in dot
     assert dot.count("style=dashed") == 1
-    assert graph(morse_graph_dot([], [])) == ([], [])
+    assert graph(morse_graph_dot([], [], "tile")) == ([], [])
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -8,10 +8,9 @@ import pytest
 
 import exactconley as ec
 from exactconley.dynamics.line.claims import Claims
-from exactconley.dynamics.line.findings import RepellingFixedPoint
+from exactconley.dynamics.line.findings import cycle
 from exactconley.plot.columns import thinned
 from exactconley.plot.meanings import meanings
-from exactconley.plot.tiling import tiling_figure
 
 MAPS = {
     "period two": lambda x: 3.2 * x * (1 - x),
@@ -33,7 +32,7 @@ def certified(name, space=None):
 
 def drawn(result, **options):
     """The panels by name, and what the map's legend names."""
-    panels = {axes.get_label(): axes for axes in tiling_figure(result, **options).axes}
+    panels = {axes.get_label(): axes for axes in result.plot(**options).axes}
     artists, labels = panels["map"].get_legend_handles_labels()
     return panels, dict(zip(labels, artists, strict=True))
 
@@ -41,7 +40,7 @@ def drawn(result, **options):
 def test_the_band_holds_95_in_100_random_maps_at_each_place():
     result = ec.certify(*ec.read_pairs("example:heart", series="interval"))
     panels, named = drawn(result)
-    assert panels["map"].get_ylabel() == "mean of $y$ given $x$"
+    assert panels["map"].get_ylabel() == "next interval"
     dots = np.c_[result.samples.x.floats, result.samples.y.floats]
     assert np.array_equal(named["107 samples"].get_offsets(), dots)
     (band,) = named["pointwise 95% credible band (estimate)"].get_paths()
@@ -66,15 +65,15 @@ def test_orbits_are_marked_where_the_formula_has_them():
 
 def test_a_node_says_stable_or_repelling_only_where_that_is_proved():
     result = certified("period two")
-    assert meanings(result.lattice, result.findings) == {
+    assert meanings(result.tiles, result.findings) == {
         0: ["attractor, period 2", "stable orbit"],
         1: ["repelling fixed point"],
     }
     tiles_alone = Claims(result.lattice).findings(False)
-    assert meanings(result.lattice, tiles_alone) == {0: ["attractor, period 2"], 1: ["fixed point"]}
+    assert meanings(result.tiles, tiles_alone) == {0: ["attractor, period 2"], 1: ["fixed point"]}
     # A repelling point elsewhere says nothing of these tiles.
-    others = [RepellingFixedPoint(samples=result.lattice.samples, runs=((0, 1),))]
-    assert meanings(result.lattice, others) == {}
+    others = [cycle("repelling-fixed-point", result.lattice.samples, ((0, 1),))]
+    assert meanings(result.tiles, others) == {}
 
 
 def test_the_map_crosses_every_covering_box_without_a_tile():
@@ -89,7 +88,7 @@ def test_the_map_crosses_every_covering_box_without_a_tile():
 
 def test_with_nothing_claimed_the_data_fill_the_page():
     panels, named = drawn(certified("drift"), path_seed=0)
-    assert panels["map"].get_title().startswith("Nothing is claimed") and len(panels) == 1
+    assert panels["map"].figure.get_suptitle().startswith("Undecided") and len(panels) == 1
     assert panels["map"].get_ylim() == pytest.approx((2, 3), abs=0.1)
     assert {"200 samples", "fit", "one random map"} < set(named) and "diagonal" not in named
 

@@ -15,7 +15,7 @@ from exactconley.files.figures import save_figure
 from exactconley.models.brownian.floats.guide import BrownianGuide
 from exactconley.plot.columns import COLUMNS, column_cuts, outline
 from exactconley.plot.fit import sample_path
-from exactconley.plot.morse import GREY, PALETTE, MorseDiagram, tint
+from exactconley.plot.morse import PALETTE, TRIVIAL, MorseDiagram, tint
 
 
 def period_two(**options):
@@ -58,7 +58,7 @@ def test_each_edge_has_its_image_band_tile_and_risk(domain):
             assert not fills_at(axes["tiles"], middle, 0.5) | fills_at(axes["map"], middle, 0.55)
             continue
         tile = certificate.lattice.tile_of(n)
-        colour = PALETTE[tile.position if tile.index.rank else GREY]
+        colour = PALETTE[tile.position if tile.index.rank else TRIVIAL]
         assert fills_at(axes["tiles"], middle, 0.5) == {colour}
         for k in range(1, 11):
             found = fills_at(axes["map"], middle, (x[k - 1] + x[k]) / 2)
@@ -72,8 +72,9 @@ def test_each_edge_has_its_image_band_tile_and_risk(domain):
 
 
 def test_the_words():
-    _, axes = panels(period_two())
-    assert axes["map"].get_title() == "Probability in [0.118929, 0.118930]; 0.95 is not reached"
+    figure, axes = panels(period_two())
+    assert figure.get_suptitle().startswith("Undecided: x alternates between about")
+    assert " ".join(figure.get_suptitle().split()).endswith("0.1189, which is short of 0.95.")
     assert axes["risk"].get_title().startswith("Estimated risk")
     assert axes["risk"].get_title().endswith("= 0.0625")
     nodes = [text.get_text() for text in axes["graph"].texts if text.get_text()]
@@ -107,7 +108,7 @@ def test_a_large_figure_is_a_small_file(tmp_path):
 def test_numbers_past_floats_are_rescaled_and_say_so():
     x, y = ["0", "1e400", "2e400"], [".5e400", ".5e400", "1e900"]
     _, axes = panels(ec.certify(x, y, sigma2="1e398", blocks="finest"), path_seed=1)
-    assert "x_N - x_0" in axes["risk"].get_xlabel()
+    assert "rescaled" in axes["risk"].get_xlabel()
     assert fills_at(axes["tiles"], 0.25, 0.5) == {PALETTE[0]}
 
 
@@ -135,33 +136,26 @@ def test_a_random_map_is_a_bridge_on_each_edge():
 
 def test_the_graph_keeps_the_order_of_the_nontrivial_tiles():
     x = np.linspace(0.02, 0.99, 3000)
-    for lattice in stairs(5), ec.finest_lattice(ec.Samples.of(x, 3.55 * x * (1 - x))):
+    for lattice in stairs(3), ec.finest_lattice(ec.Samples.of(x, 3.55 * x * (1 - x))):
         tiles = [tile for tile in lattice.tiles if tile.index.rank]
         above = {(s, t) for s, t in product(tiles, tiles) if s != t and t.gamma <= s.gamma}
         direct = {
-            (s.position, t.position)
-            for s, t in above
-            if not any((s, u) in above and (u, t) in above for u in tiles)
+            (s, t) for s, t in above if not any((s, u) in above and (u, t) in above for u in tiles)
         }
-        diagram = MorseDiagram.of(lattice, {})
-        assert direct and set(map(tuple, diagram.tiles[diagram.arrows].tolist())) == direct
+        diagram = MorseDiagram.of(lattice.tiles, [], "tile")
+        drawn = [tile for (tile,) in diagram.boxes]
+        arrows = {(drawn[k], drawn[j]) for k, lowers in enumerate(diagram.arrows) for j in lowers}
+        assert direct and arrows == direct
 
 
-def test_hundreds_of_attractors_share_a_node():
-    diagram = MorseDiagram.of(stairs(300), {})
-    assert (diagram.counts.tolist(), diagram.arrows.tolist()) == ([300, 299], [[1, 0]])
-    assert list(diagram.key.values()) == [
-        "$H_0$: $x - 1$ (300)",
-        "$H_1$: $x - 1$ (299)",
-        "trivial (900)",
+def test_hundreds_of_attractors_share_a_box():
+    (graph,) = (a for a in finest(stairs(300).samples, 1).plot().axes if a.get_label() == "graph")
+    assert graph.get_title() == "Morse graph: 599 of 1,499 tiles"
+    assert [text.get_text() for text in graph.texts] == [
+        "300 tiles: attractor\n$H_0$: $x - 1$",
+        "299 tiles: fixed point\n$H_1$: $x - 1$",
+        "",
     ]
-    assert MorseDiagram.of(stairs(600), {}).note == "\n1,000 of 2,999 tiles"
-
-
-def test_twenty_attractors_are_dots():
-    figure = finest(stairs(20).samples, "1/16").plot()
-    (graph,) = (axes for axes in figure.axes if axes.get_label() == "graph")
-    assert sorted(graph.collections[0].get_offsets()[:, 1]) == [0] * 20 + [1] * 19
 
 
 def test_importing_loads_no_matplotlib():

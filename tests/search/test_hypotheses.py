@@ -166,7 +166,7 @@ def test_the_checker_proves_each_stable_orbit_by_itself(r, period):
     x, y = plain.noisy(lambda x: x * np.exp(r * (1 - x)), 0.02, 2.5, 150, 1e-4)
     certificate = ec.certify(x, y, blocks=[[(0.05, 2.2)]])
     model = certificate.model
-    (claims,) = stability.stable_orbits(model.centre, model.smooth_guide(), 12, ())
+    (claims,) = stability.stable_orbits(model.centre, next(model.cautious_guides()), 12, ())
     alone = certificate.claiming(Claims() & claims)
     assert alone.probability.lower > 0.99 and alone.findings[0].period == period
     ec.verify(alone)

@@ -16,7 +16,7 @@ from exactconley.dynamics.cubical.lattices import nonsingular, on_free_homology
 from exactconley.dynamics.cubical.reduction import Reduction, times
 from exactconley.dynamics.index import MatrixMap
 from exactconley.exact.words import polynomial_text
-from exactconley.report.cubical import dynamics
+from exactconley.report.cubical import morse_sets
 from exactconley.report.layout import as_text
 
 
@@ -161,7 +161,7 @@ def test_torsion_is_reported():
     graph = f.graph()
     (twisted,) = (each for each in graph.morse_sets if each.torsion)
     assert twisted.index.rank == 0
-    assert "may have torsion" in as_text(dynamics(graph, "xyz", True))
+    assert "may have torsion" in as_text(morse_sets(graph, "xyz"))
     f.check(stated := document(graph, {}))
     del stated["morse_sets"][twisted.position]["torsion"]
     with pytest.raises(ec.VerificationError, match="has torsion in degree 1"):
