@@ -10,6 +10,8 @@ from exactconley.certificates import tensor_grids
 from exactconley.certificates.certificate import Certificate
 from exactconley.certificates.cubical_document import document
 from exactconley.diagnosis.diagnosis import Diagnosis
+from exactconley.dynamics.boxes.orbits import Orbit
+from exactconley.dynamics.boxes.settling import Limit
 from exactconley.dynamics.cubical.morse import MorseGraph, MorseSet
 from exactconley.dynamics.findings import Box, Finding
 from exactconley.errors import InputError
@@ -19,7 +21,7 @@ from exactconley.models.model import CERTAIN, Chances
 from exactconley.models.tensor.sampled import BandClaim, SampledMap
 from exactconley.plot.cubical import morse_figure
 from exactconley.plot.morse import MorseDiagram
-from exactconley.report import cubical, tensor
+from exactconley.report import cubical, orbits, tensor
 from exactconley.report.layout import Section
 
 if TYPE_CHECKING:
@@ -39,6 +41,9 @@ class CubicalCertificate(Certificate):
     # The document that it was read from, if any.
     stored: dict[str, Any] | None = None
     diagnosis: Diagnosis = Diagnosis()  # noqa: RUF009
+    # Of a formula: the periodic orbits that were located, and each Morse set's limit, if known.
+    orbits: tuple[Orbit, ...] = ()
+    limits: tuple[Limit | None, ...] = ()
 
     noun = "set"
 
@@ -63,7 +68,15 @@ class CubicalCertificate(Certificate):
 
     @property
     def findings(self) -> list[Finding]:
-        return list(self.graph.findings)
+        return self.graph.findings + [each for each in self.orbits if each.stability == "stable"]
+
+    @property
+    def complete(self) -> bool:
+        return self.certain and None not in self._limits
+
+    @property
+    def _limits(self) -> tuple[Limit | None, ...]:
+        return self.limits or (None,) * len(self.graph.morse_sets)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -74,11 +87,21 @@ class CubicalCertificate(Certificate):
             return deepcopy(self.stored)
         chances: dict[str, Any] = {"probability": self.probability.to_dict()}
         if isinstance(self.model, FormulaModel):
-            return document(self.graph, self.model.to_dict(None) | chances)
+            return document(self.graph, self.model.to_dict(None) | chances, self._searched())
         assert self.claims is not None
         chances["failure"] = self.failure.to_dict()
         chances |= {"confidence": text(self.confidence), "reached": self.reached}
         return document(self.graph, chances | self.model.to_dict(self.claims))
+
+    def _searched(self) -> dict[str, Any]:
+        """The fields for what the search proved."""
+        stated: dict[str, Any] = {}
+        if self.orbits:
+            stated["orbits"] = [each.to_dict() for each in self.orbits]
+        if any(self.limits):
+            stated["limits"] = [each and each._asdict() for each in self.limits]
+            stated["complete"] = self.complete
+        return stated
 
     def __repr__(self) -> str:
         grid = " x ".join([str(self.cells)] * len(self.box))
@@ -96,15 +119,18 @@ class CubicalCertificate(Certificate):
     def _caveats(self) -> Iterator[Section]:
         if isinstance(self.model, SampledMap):
             yield from tensor.caveats(self.model, self.graph)
+        else:
+            yield from orbits.table(self.orbits, self.limits, self.box)
+            yield from orbits.unsettled(self._limits, any(f.entropy for f in self.findings))
 
     def _details(self) -> Iterator[Section]:
-        return cubical.morse_sets(self.graph, self.names)
+        return cubical.morse_sets(self.graph, self.names, self._limits)
 
     def _figure(self, diagram: MorseDiagram, path_seed: int | None) -> "Figure":
         if path_seed is not None:
             raise InputError("path_seed applies only to samples of one variable; leave it out")
         if isinstance(self.model, SampledMap):
             return morse_figure(self.graph, diagram, self.names, self.model.law.x.floats)
-        figure = morse_figure(self.graph, diagram, self.names)
+        figure = morse_figure(self.graph, diagram, self.names, orbits=self.orbits)
         figure.supxlabel(self.model.rule(80), fontsize=8.5, parse_math=False)
         return figure

@@ -15,8 +15,10 @@ from exactconley.exact.numbers import text
 FORMAT = "exactconley-cubical"
 
 
-def document(graph: MorseGraph, source: dict[str, Any]) -> dict[str, Any]:
-    """The whole document, from the fields that describe the map."""
+def document(
+    graph: MorseGraph, source: dict[str, Any], searched: dict[str, Any] | None = None
+) -> dict[str, Any]:
+    """The whole document, from the fields that describe the map and those of a search."""
     sets = [_morse_set(each) for each in graph.morse_sets]
     overall: list[dict[str, Any]] = []
     for finding in graph.findings:
@@ -25,11 +27,12 @@ def document(graph: MorseGraph, source: dict[str, Any]) -> dict[str, Any]:
         )
     return {
         "format": FORMAT,
-        "version": 2 if "parameters" in source else 1,
+        "version": 2 if searched or "parameters" in source else 1,
         **source,
         "box": _box(graph.grid.box),
         "cells": graph.grid.size,
         "findings": overall,
+        **(searched or {}),
         "morse_sets": sets,
         "levels": [
             {"cells": keys.size, "axes": list(keys.order), "rectangles": _packed([*first, *last])}

@@ -17,6 +17,9 @@ from exactconley.certificates.cubical_document import stored_graph
 from exactconley.certificates.document import FORMAT
 from exactconley.certificates.line import LineCertificate
 from exactconley.checker import verify
+from exactconley.dynamics.boxes.maps import is_wide
+from exactconley.dynamics.boxes.orbits import Orbit
+from exactconley.dynamics.boxes.settling import Limit, placed
 from exactconley.dynamics.cubical.formulas import VARIABLES
 from exactconley.dynamics.findings import Finding
 from exactconley.dynamics.line.claims import Claims, Condition
@@ -70,7 +73,11 @@ def _on_a_grid(document: dict[str, Any]) -> CubicalCertificate:
         ranges = document.get("parameters", {}).items()
         parameters = tuple(Parameter(name, *map(rational, ends)) for name, ends in ranges)
         formula = FormulaModel(document["formula"], VARIABLES[: graph.grid.dimension], parameters)
-        return CubicalCertificate(formula, graph, stored=document)
+        moving = sum(map(is_wide, parameters))
+        found = [Orbit.from_dict(each, moving) for each in document.get("orbits", ())]
+        orbits = placed(found, graph.morse_sets)
+        limits = tuple(each and Limit(**each) for each in document.get("limits", ()))
+        return CubicalCertificate(formula, graph, stored=document, orbits=orbits, limits=limits)
     x, y = (Points(tuple(Column.of(c, side) for c in document["samples"][side])) for side in "xy")
     model = SampledMap.of(x, y, document["model"], document.get("space"))
     posteriors = model.law.posteriors.items()

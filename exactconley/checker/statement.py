@@ -22,6 +22,8 @@ _CLAIMS = {
 }
 # The text lists so many findings, and so many intervals of each. The JSON has them all.
 _LISTED, _LISTED_INTERVALS = 12, 3
+# The kinds whose bounds are those of one point of an orbit.
+_LOCATED = "stable-orbit", "saddle-orbit", "repelling-orbit"
 _WIDTH = 100
 # Unless the probability is above this, the claims may as well be false as true.
 _LIKELY = Decimal("0.5")
@@ -111,6 +113,8 @@ def _findings(document: dict[str, Any]) -> Iterator[Finding]:
     """Those of the whole map, and then those of each tile or Morse set."""
     if document.get("complete"):
         yield {"kind": "complete"}
+    for claim in document.get("orbits", []):
+        yield _finding({"bounds": claim["points"][0]} | claim)
     for claim in document.get("findings", []):
         yield _finding(claim)
     for t, tile in enumerate(document.get("tiles", [])):
@@ -140,6 +144,8 @@ def _words(finding: Finding) -> str:
     if finding["kind"] == "complete":
         return "every orbit that stays in the box tends to one of these periodic orbits"
     words = [finding["kind"].replace("-", " ")]
+    if finding.get("period") == 1:
+        words[0] = words[0].replace("orbit", "fixed point")
     for key, phrase in _CLAIMS.items():
         if key in finding and not (key == "period" and finding[key] == 1):
             value = finding[key]
@@ -150,7 +156,8 @@ def _words(finding: Finding) -> str:
         more = ", ..." if len(intervals) > _LISTED_INTERVALS else ""
         words.append("in " + ", ".join(map(_interval, intervals[:_LISTED_INTERVALS])) + more)
     elif "bounds" in finding:
-        words.append("in " + " x ".join(map(_interval, finding["bounds"])))
+        lead = "through " if finding["kind"] in _LOCATED else "in "
+        words.append(lead + " x ".join(map(_interval, finding["bounds"])))
     if finding.get("every_interpolant"):
         words.append("(certain, for every continuous map through the samples)")
     return " ".join(words)

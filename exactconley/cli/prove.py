@@ -1,4 +1,4 @@
-"""Prove the Morse graph and the integer Conley indices of a map that is given by a formula.
+"""Prove the stable orbits, the chaos and the Morse graph of a map that is given by a formula.
 
 The formula has one part for each axis, separated by commas, in the variables x, y and z.
 """
@@ -26,6 +26,9 @@ def add_map_options(parser: argparse.ArgumentParser) -> None:
         "--cells", type=int, default=256, help="cells along each axis, a power of two (default 256)"
     )
     parser.add_argument(
+        "--effort", default=1, help="scales the search for orbits and chaos; 0 leaves it out"
+    )
+    parser.add_argument(
         "--parameter",
         action="append",
         default=[],
@@ -47,7 +50,8 @@ def map_arguments(options: argparse.Namespace) -> dict[str, Any]:
         if name in parameters:
             raise InputError(f"--parameter: {shown(name)} is given twice")
         parameters[name] = value.split(":") if ":" in value else value
-    return {"f": options.formula, "box": box, "cells": options.cells, "parameters": parameters}
+    sizes = {"cells": options.cells, "effort": options.effort}
+    return {"f": options.formula, "box": box, "parameters": parameters, **sizes}
 
 
 def run(options: argparse.Namespace) -> int:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from exactconley.dynamics.boxes.orbits import Orbit
 from exactconley.dynamics.cubical.grid import Integers
 from exactconley.dynamics.cubical.morse import MorseGraph, MorseSet
 from exactconley.dynamics.morse_graph import rank
@@ -21,10 +22,15 @@ _PIXELS, _VOXELS = 512, 32
 # A nontrivial set that covers less than this share of the picture is thickened.
 _SMALL = 1 / 200
 _MOST_SAMPLES = 5000
+_MARKS = {"stable": ("o", "black"), "saddle": ("x", "black"), "repelling": ("o", "white")}
 
 
 def morse_figure(
-    graph: MorseGraph, diagram: MorseDiagram, names: Sequence[str], samples: Floats | None = None
+    graph: MorseGraph,
+    diagram: MorseDiagram,
+    names: Sequence[str],
+    samples: Floats | None = None,
+    orbits: Sequence[Orbit] = (),
 ) -> "Figure":
     """The sets on the line, in the plane or in three projections. ``samples`` has a row a point."""
     d, beside = graph.grid.dimension, len(diagram.boxes) > 1
@@ -41,19 +47,38 @@ def morse_figure(
         panels = figure.subplot_mosaic(mosaic, width_ratios=widths)
     if d == 1:
         _draw_line(panels["a"], graph, diagram)
+        rows = {each.position: row for row, node in enumerate(diagram.boxes) for each in node}
+        _mark(
+            panels["a"],
+            [(o, [(x, rows[o.tile]) for (x,) in o.near]) for o in orbits if o.tile in rows],
+        )
         panels["a"].set_xlabel(names[0], parse_math=False)
     for panel, (a, b) in zip("abc", combinations(range(d), 2), strict=False):
         axes = panels[panel]
         _draw_plane(axes, graph, diagram, [a, b])
+        _mark(axes, [(o, [(point[a], point[b]) for point in o.near]) for o in orbits])
         if samples is not None:
             points = samples[:: -(-len(samples) // _MOST_SAMPLES)]
             size = float(np.clip(600 / len(points), 0.6, 5))
             axes.scatter(points[:, a], points[:, b], size, "0.25", linewidths=0, zorder=2)
         axes.set_xlabel(names[a], parse_math=False)
         axes.set_ylabel(names[b], parse_math=False)
+    if labelled := dict(zip(*panels["a"].get_legend_handles_labels()[::-1], strict=True)):
+        place: Any = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "frameon": False}
+        panels["a"].legend(labelled.values(), labelled, ncols=4, fontsize=8, **place)
     if beside:
         diagram.draw(panels["g"])
     return figure
+
+
+def _mark(axes: "Axes", orbits: list[tuple[Orbit, Any]]) -> None:
+    """Each orbit, at these places."""
+    for orbit, places in orbits:
+        marker, fill = _MARKS[orbit.stability]
+        style: Any = {"mec": "black", "mew": 0.9, "ms": 4.5, "zorder": 4, "clip_on": False}
+        axes.plot(
+            *np.array(places, float).T, marker, mfc=fill, label=f"{orbit.stability} orbit", **style
+        )
 
 
 def _shadow(each: MorseSet, axes: list[int], pixels: int) -> Integers:

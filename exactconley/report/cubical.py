@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from textwrap import shorten
 
+from exactconley.dynamics.boxes.settling import Limit
 from exactconley.dynamics.cubical.morse import MorseGraph, MorseSet
 from exactconley.dynamics.morse_graph import closure_and_covers
 from exactconley.exact.numbers import text
@@ -12,13 +13,25 @@ from exactconley.report.layout import Section
 _ROWS = 30
 
 
-def morse_sets(graph: MorseGraph, names: Sequence[str]) -> Iterator[Section]:
+def morse_sets(
+    graph: MorseGraph, names: Sequence[str], limits: Sequence[Limit | None]
+) -> Iterator[Section]:
     """The Morse sets that have something to show, and what to do about the others."""
     if not graph.morse_sets:
         return
-    shown = [s for s in graph.morse_sets if s.index is None or s.index.rank or s.torsion]
+    shown, trivial, empty = [], 0, 0
+    for each, limit in zip(graph.morse_sets, limits, strict=True):
+        if limit and not limit.orbits:
+            empty += 1
+        elif limit or each.index is None or each.index.rank or each.torsion:
+            shown.append(each)
+        else:
+            trivial += 1
     yield _table(graph, shown or list(graph.morse_sets))
-    if trivial := len(graph.morse_sets) - len(shown):
+    if empty:
+        sets = f"{empty:,}{' more' * bool(shown)} {'set holds' if empty == 1 else 'sets hold'}"
+        yield Section(f"{sets} no orbit, as finer cells prove.")
+    if trivial:
         yield Section(_trivial(trivial, bool(shown)))
     yield from _boundary(shown, names)
     if twisted := [each for each in shown if each.torsion]:

@@ -1,5 +1,6 @@
 """The test of an arc from one box to another."""
 
+from collections.abc import Sequence
 from functools import reduce
 from typing import Any, TypeAlias
 
@@ -8,7 +9,7 @@ from flint import arb, arb_mat
 from exactconley.checker.boxes.boxes import Box, around, moving, reach
 from exactconley.checker.boxes.slopes import slopes
 from exactconley.checker.cubical.formula import Formula
-from exactconley.checker.cubical.intervals import Interval
+from exactconley.checker.cubical.intervals import Interval, absolute, add, multiply
 
 Rows: TypeAlias = list[list[arb]]
 # The balls e and G of a map g in two boxes' coordinates. For every s, g(0) is in the column e, and
@@ -82,12 +83,14 @@ def norm(rows: Rows) -> arb:
     if len(rows) == 1 or len(rows[0]) == 1:
         return sum((x.abs_upper() ** 2 for row in rows for x in row), _ZERO).sqrt()
     # The norm's square is an eigenvalue of both products, so it is at most their largest row sums.
-    a = arb_mat(rows)
-    first, second = (
-        reduce(arb.max, (sum(map(arb.abs_upper, row), _ZERO) for row in product.tolist()))
-        for product in (a * a.transpose(), a.transpose() * a)
-    )
-    return first.min(second).sqrt()
+    ends = [[(x.lower(), x.upper()) for x in row] for row in rows]
+    return _largest_row_sum(ends).min(_largest_row_sum(list(zip(*ends, strict=True)))).sqrt()
+
+
+def _largest_row_sum(rows: Sequence[Sequence[Interval]]) -> arb:
+    """Of a matrix times its transpose. Products of wide balls would be wider than intervals'."""
+    dots = ([reduce(add, map(multiply, a, b)) for b in rows] for a in rows)
+    return reduce(arb.max, (sum((absolute(dot)[1] for dot in row), _ZERO) for row in dots))
 
 
 def _left(rows: Rows, u: int) -> Rows:

@@ -4,14 +4,19 @@ import textwrap
 from typing import Any
 
 from exactconley.checker.assumptions import Assumptions
+from exactconley.checker.boxes.boxes import PRECISION
+from exactconley.checker.boxes.orbits import prove_orbits
+from exactconley.checker.boxes.settling import prove_limits
 from exactconley.checker.cubical.dynamics import FIELDS, prove_dynamics
 from exactconley.checker.cubical.formula import Formula, read_parameters
 from exactconley.checker.cubical.grid import read_grid
 from exactconley.checker.enclosures import Stated
 from exactconley.checker.reading import expect, fields, items, require, version
 from exactconley.checker.tensor import verify_samples
+from exactconley.precision import working_precision
 
 _SHOWN_CHARACTERS = 400
+_SINCE_2 = "parameters", "orbits", "limits", "complete"
 
 
 def verify_cubical(document: dict[str, Any]) -> Assumptions:
@@ -19,7 +24,7 @@ def verify_cubical(document: dict[str, Any]) -> Assumptions:
     if "model" in document:
         version(document, 1)
         return verify_samples(document)
-    optional = ("parameters",) if version(document, 1, 2) == 2 else ()
+    optional = _SINCE_2 if version(document, 1, 2) == 2 else ()
     fields(document, "", (*FIELDS, "formula", "probability"), optional)
     probability = Stated.of(document["probability"], "probability")
     require(probability.lower <= 1 <= probability.upper, "probability", "for a formula, it is 1")
@@ -27,6 +32,8 @@ def verify_cubical(document: dict[str, Any]) -> Assumptions:
     parameters = read_parameters(document.get("parameters", {}))
     formula = Formula(document["formula"], read_grid(document), parameters)
     prove_dynamics(document, formula.image, operations=formula.length)
+    with working_precision(PRECISION):
+        prove_limits(formula, document, prove_orbits(formula, document.get("orbits", [])))
     return Assumptions("formula", _map_words(document))
 
 

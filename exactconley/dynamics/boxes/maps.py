@@ -22,7 +22,7 @@ class Map:
 
     def __init__(self, formula: Formula) -> None:
         self.formula, self.dimension = formula, len(formula.results)
-        self.moving = [each for each in formula.parameters if _is_wide(each)]
+        self.moving = [each for each in formula.parameters if is_wide(each)]
         self._middles = {name: Interval.constant((lo + hi) / 2) for name, lo, hi in self.moving}
         self._radii = {name: Interval.constant((hi - lo) / 2) for name, lo, hi in self.moving}
         self._at_middles = formula.replay(FLOATS)
@@ -80,7 +80,8 @@ class Map:
         return Interval(found.lo.transpose(2, 0, 1), found.hi.transpose(2, 0, 1))
 
 
-def _is_wide(parameter: Parameter) -> bool:
+def is_wide(parameter: Parameter) -> bool:
+    """Whether boxes may move with it. A narrower one is only an uncertain constant."""
     _, lo, hi = parameter
     return (hi - lo) * 2**_WIDE_BITS > max(abs(lo), abs(hi))
 
