@@ -1,6 +1,6 @@
 """The one vocabulary of findings, on the line and on a grid. Only the witnesses differ.
 
-docs/findings.md has the theorems.
+spec/theorems.md has the theorems.
 """
 
 from collections.abc import Sequence

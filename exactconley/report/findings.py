@@ -30,7 +30,7 @@ def listed(result: Result, noun: str) -> Section:
         rows[_MOST:] = [("", f"and {left:,} more, which the JSON lists")]
     if any(each.every_interpolant for each in shown):
         rows.append(("", "(* holds for every continuous map through the samples)"))
-    if not any(node for node, _ in rows):
+    if isinstance(result, LineResult) or not rows:  # On the line, each finding says where it is.
         return Section(_lead(result), [row[1:] for row in rows] or [("no finding",)])
     return Section(_lead(result), rows)
 

@@ -50,7 +50,9 @@ def behaviour(findings: Sequence[Finding], *, seen: bool) -> tuple[str, int | No
         chaotic = f"has chaotic orbits (entropy {least} or more)"
     also = f", and also {chaotic}" if chaotic else ""
     if len(attractors) > 1:
-        ways = [_does(each) for each in attractors[:_MOST_ATTRACTORS]]
+        ways = [
+            _does(each) for each in sorted(attractors[:_MOST_ATTRACTORS], key=lambda f: f.region)
+        ]
         ways += ["ends in another"] * (len(attractors) > len(ways))
         lead = "is bistable" if len(attractors) == 2 else f"has {len(attractors):,} attractors"
         return "bistable", None, f"{lead}: depending on its start, it {' or '.join(ways)}{also}"

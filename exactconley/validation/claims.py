@@ -126,7 +126,9 @@ class _ClaimsFile:
         return chances.probability, chances.failure
 
     def _edge_chances(self, n: int, digits: int) -> tuple[Enclosure, Enclosure]:
-        edge = known_variance(self.model, "an edge's probability").edge(self.lattice, n, Precision(digits, "arb"))
+        edge = known_variance(self.model, "an edge's probability").edge(
+            self.lattice, n, Precision(digits, "arb")
+        )
         return edge.stay, edge.escape
 
 

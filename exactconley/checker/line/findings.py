@@ -1,4 +1,4 @@
-"""That each finding's witness meets the hypotheses of its theorem in docs/findings.md.
+"""That each finding's witness meets the hypotheses of its theorem in spec/theorems.md.
 
 A witness that fails leaves its finding undecided, since the theorems have no converse.
 """

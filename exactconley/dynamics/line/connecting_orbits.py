@@ -1,6 +1,6 @@
 """Pairs of tiles whose joint index is not the direct sum of theirs, so that an orbit joins them.
 
-docs/findings.md proves the criterion, and that the two tests here are instances of it.
+spec/theorems.md proves the criterion, and that the two tests here are instances of it.
 """
 
 from collections import Counter

@@ -1,6 +1,6 @@
 """The maps that mu induces on the integer homology of each pair (K, K').
 
-K is a tile's gamma and K' is K without the tile. docs/concepts.md derives the rules.
+K is a tile's gamma and K' is K without the tile. spec/theorems.md derives the rules.
 """
 
 from collections import Counter

@@ -1,4 +1,4 @@
-"""What a lattice's indices prove about the map. docs/findings.md has the theorems."""
+"""What a lattice's indices prove about the map. spec/theorems.md has the theorems."""
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial
