@@ -8,6 +8,7 @@ from .certificates.prove import prove as prove
 from .certificates.stored import read_certificate as read_certificate
 from .checker import verified as verified
 from .checker import verify as verify
+from .diagnosis.peaks import peaks as peaks
 from .dynamics.findings import Finding as Finding
 from .dynamics.index import ConleyIndex as ConleyIndex
 from .dynamics.index import HomologyMap as HomologyMap

@@ -65,7 +65,10 @@ class Certificate(Result):
         described = self.model.description()
         yield Section(rows=[(str(self.verdict),)])  # A row is never wrapped.
         if not self.verdict.proved and self.diagnosis.next_step:
-            yield Section(self.diagnosis.next_step)
+            yield Section(f"Next: {self.diagnosis.next_step}")
+            if not (self.findings or self.morse_graph):  # Nothing rests on the model.
+                yield from extras
+                return
         else:
             yield from self.shortfall()
         if self.findings or self.morse_graph or self.certain:
@@ -130,7 +133,8 @@ class Certificate(Result):
     def _unproved(self) -> Verdict:
         """The verdict where the findings decide nothing."""
         if (looks := self.diagnosis).sentence:
-            return Verdict(looks.kind or "undecided", looks.period, False, looks.sentence)
+            sentence = f"{looks.sentence.removesuffix('.')} (an estimate, not a proof)."
+            return Verdict(looks.kind or "undecided", looks.period, False, sentence)
         if self.certain and not self.morse_graph:
             words = f"every orbit of {self.subject} leaves the box"
         elif self.complete:

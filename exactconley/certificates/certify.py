@@ -1,6 +1,7 @@
 """`certify`: from samples and options to a certificate."""
 
 import warnings
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -10,6 +11,8 @@ from exactconley.certificates.line import LineCertificate
 from exactconley.certificates.options import checked_confidence, checked_precision
 from exactconley.certificates.searching import searched
 from exactconley.certificates.tensor_grids import richest_graph
+from exactconley.diagnosis.diagnosis import Diagnosis
+from exactconley.diagnosis.series import diagnose_pairs
 from exactconley.dynamics.line.blocks import Block, given_ends
 from exactconley.dynamics.line.claims import Claims
 from exactconley.dynamics.line.finest import given_lattice
@@ -18,7 +21,7 @@ from exactconley.dynamics.line.samples import Samples
 from exactconley.errors import InputError, RoughSamplesWarning, shown
 from exactconley.exact.arguments import listed
 from exactconley.exact.numbers import Number
-from exactconley.models.choice import chosen_model, refuse_in_several_dimensions
+from exactconley.models.choice import as_samples, chosen_model, refuse_in_several_dimensions
 from exactconley.models.model import NO_CLAIM, LineModel, Precision
 from exactconley.models.tensor.sampled import BandClaim, SampledMap
 
@@ -27,7 +30,7 @@ _BLOCKS = 'a list of blocks, "finest" or None'
 
 def certify(
     x: Any,
-    y: Any,
+    y: Any = None,
     *,
     sigma2: Number = None,
     model: Any = None,
@@ -39,6 +42,9 @@ def certify(
     engine: str = "auto",
 ) -> Certificate:
     """The dynamics of the samples (x, y), and the probability that they hold.
+
+    Without y, x is a time series, in which NaN or None is a gap. Pairs that chain are one too.
+    Of a series, only the findings that it shows are stated; ``.diagnosis`` says what it looks like.
 
     By default the samples are noisy, and the map is a smooth spline that is fitted to them;
     ``model`` states that model instead. With ``sigma2``, a number or ``"estimate"``, the samples
@@ -56,19 +62,24 @@ def certify(
     <certificate of 3 tiles on [0, 3] with probability [0.998658, 0.998659]>
     """
     options = checked_confidence(confidence), checked_precision(digits, engine)
-    chosen = chosen_model(x, y, sigma2, model, space)
+    x, y = as_samples(x, y)
+    chosen, diagnosis = chosen_model(x, y, sigma2, model, space), diagnose_pairs(x, y)
     if isinstance(chosen, LineModel):
-        return warned(certify_under(chosen, blocks, domain, *options))
+        return warned(certify_under(chosen, blocks, domain, *options, diagnosis))
     refuse_in_several_dimensions({"blocks": blocks, "domain": domain})
-    return certify_on_a_grid(chosen, options[0])
+    return certify_on_a_grid(chosen, options[0], diagnosis)
 
 
-def certify_on_a_grid(model: SampledMap, confidence: Fraction) -> CubicalCertificate:
+def certify_on_a_grid(
+    model: SampledMap, confidence: Fraction, diagnosis: Diagnosis
+) -> CubicalCertificate:
     """`certify` in several variables: one band, and the richest Morse graph that it allows."""
     claims = BandClaim(*model.law.bands(confidence))
     graph = richest_graph(model.law, claims.bands, model.space)
+    if not diagnosis.allows_delay_map(graph.findings):
+        graph = replace(graph, levels=(), morse_sets=())
     chances = model.chances(claims, Precision(), confidence) if graph.morse_sets else NO_CLAIM
-    return CubicalCertificate(model, graph, claims, chances, confidence)
+    return CubicalCertificate(model, graph, claims, chances, confidence, diagnosis=diagnosis)
 
 
 def warned(certificate: LineCertificate) -> LineCertificate:
@@ -79,7 +90,12 @@ def warned(certificate: LineCertificate) -> LineCertificate:
 
 
 def certify_under(
-    model: LineModel, blocks: Any, domain: Any, confidence: Fraction, precision: Precision
+    model: LineModel,
+    blocks: Any,
+    domain: Any,
+    confidence: Fraction,
+    precision: Precision,
+    diagnosis: Diagnosis = Diagnosis(),  # noqa: B008
 ) -> LineCertificate:
     """`certify`, once the model is known."""
     if blocks is not None and not isinstance(blocks, str):
@@ -95,7 +111,7 @@ def certify_under(
     model = model.with_vertices(end for block in given for pair in block for end in pair)
     if not model.interpolates:
         _check_against_the_fit(model.centre, blocks, given)
-    blank = LineCertificate(model, confidence, precision)
+    blank = LineCertificate(model, confidence, precision, diagnosis=diagnosis)
     if blocks is not None:
         lattice = given_lattice(model.centre, blocks, domain)
         return blank.claiming(Claims(lattice, jumps=model.jumps))

@@ -97,7 +97,8 @@ class LineCertificate(LineResult, Certificate):
     def _details(self) -> Iterator[Section]:
         if self.tiles:
             yield line.tiles(self, "Morse tiling:")
-        if self.searched:
+        # A series that nothing is proved of has its one next step already.
+        if self.searched and (self.verdict.proved or not self.diagnosis.next_step):
             bare = self.claims and not self.tiles and not self.claims.entropy
             if bare and (richer := variations.closest(self)):
                 yield advice.next_best(richer)
@@ -115,7 +116,7 @@ class LineCertificate(LineResult, Certificate):
     @cached_property
     def _forced(self) -> Forced | None:
         """Chaos that exact samples force, beyond what the indices show."""
-        if not self.model.interpolates or self.claims.jumps:
+        if not self.model.interpolates or self.claims.jumps or not self.diagnosis.allows_chaos:
             return None
         # What some of the samples force, all of them do.
         x, y = self.samples.x, self.samples.y

@@ -88,7 +88,7 @@ def richer_space(result: LineResult) -> Space | None:
     with suppress(InputError):  # The samples leave that space.
         x, y = result.samples.x, result.samples.y
         within = model_for(x, y, result.sigma2, None, (lo, hi))
-        other = searched(LineResult(within, result.confidence, result.precision))
+        other = searched(replace(result, model=within))
         known = sum(each.kind == "attractor" for each in result.findings) if result.reached else 0
         # That the whole of a space attracts is no news.
         found = [f for f in other.findings if f.kind == "attractor" and f.intervals != [(lo, hi)]]

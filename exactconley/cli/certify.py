@@ -4,7 +4,7 @@ By default the samples are noisy measurements of a smooth map, in one, two or th
 there is nothing to tune. With --sigma2 they are exact, and the map is rough between them.
 Without --block or --finest, it searches for the richest description that reaches the confidence.
 
-exit status: 0 done, 2 bad input, 3 the search did not reach the confidence
+exit status: 0 done, 2 bad input, 3 the confidence was missed, or a series has no proved verdict
 """
 
 import argparse
@@ -14,6 +14,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from exactconley.certificates.certificate import Certificate
 from exactconley.certificates.certify import certify_on_a_grid, certify_under
 from exactconley.certificates.line import LineCertificate
 from exactconley.certificates.options import checked_confidence, checked_precision
@@ -25,6 +26,8 @@ from exactconley.cli.options import (
     read_samples,
     space_option,
 )
+from exactconley.diagnosis.diagnosis import Diagnosis
+from exactconley.diagnosis.series import diagnose_pairs
 from exactconley.errors import InputError, shown
 from exactconley.files.documents import json_text
 from exactconley.files.storage import write_whole
@@ -89,15 +92,25 @@ def run(options: argparse.Namespace) -> int:
     x, y = table
     space = space_option(options.space, table.dimension)
     model = chosen_model(x, y, options.sigma2, None, space, table.place)
+    diagnosis = diagnose_pairs(x, y)
     if isinstance(model, LineModel):
-        return _on_the_line(model, confidence, precision, options)
-    certificate = certify_on_a_grid(model, confidence)
+        return _on_the_line(model, diagnosis, confidence, precision, options)
+    certificate = certify_on_a_grid(model, confidence, diagnosis)
     outputs.write_and_print(options, certificate)
-    return status.DONE if certificate.reached else status.UNDECIDED
+    return status.UNDECIDED if _missed(certificate) else status.DONE
+
+
+def _missed(certificate: Certificate) -> bool:
+    """Whether a search fell short. Of a series, only a proved verdict is an answer."""
+    return not (certificate.verdict.proved if certificate.diagnosis.series else certificate.reached)
 
 
 def _on_the_line(
-    model: LineModel, confidence: Fraction, precision: Precision, options: argparse.Namespace
+    model: LineModel,
+    diagnosis: Diagnosis,
+    confidence: Fraction,
+    precision: Precision,
+    options: argparse.Namespace,
 ) -> int:
     if options.edges:
         known_variance(model, "an edge's probability")
@@ -106,8 +119,8 @@ def _on_the_line(
     blocks = options.block and [_intervals(block, "--block") for block in options.block]
     domain = None if options.domain is None else _intervals(options.domain, "--domain")
     chosen = "finest" if options.finest else blocks
-    certificate = certify_under(model, chosen, domain, confidence, precision)
-    missed = certificate.searched and not certificate.reached
+    certificate = certify_under(model, chosen, domain, confidence, precision, diagnosis)
+    missed = certificate.searched and _missed(certificate)
     if options.tightened:
         certificate = certificate.tightened()
 
@@ -118,7 +131,8 @@ def _on_the_line(
 
     if options.json:
         if missed:
-            print(as_text(certificate.shortfall()), end="\n\n", file=sys.stderr)
+            why = f"{certificate.verdict}\n{diagnosis.next_step}" if diagnosis.series else ""
+            print(why or as_text(certificate.shortfall()), end="\n\n", file=sys.stderr)
         if doubt := model.doubt():
             print(f"Warning: {doubt}", file=sys.stderr)
         print(json_text(_with_requests(document, certificate, options)), end="")

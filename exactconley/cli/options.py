@@ -44,6 +44,7 @@ def add_sample_options(
     )
     lags = "with --series, take K successive values as one point (1 to 3)"
     option("--lags", type=int, metavar="K", help=lags if several else argparse.SUPPRESS)
+    option("--peaks", action="store_true", help="with --series, take its successive maxima")
     add_table_options(option)
 
 
@@ -61,7 +62,7 @@ def reading_options(options: argparse.Namespace) -> dict[str, Any]:
     if file is None:
         raise InputError(f"FILE is missing; name a table of samples, or try {options.example}")
     given = {name: getattr(options, name) for name in ("x", "y", "group", "lags", "time", "sheet")}
-    return {"path": file, "series": series, **given}
+    return {"path": file, "series": series, "peaks": options.peaks, **given}
 
 
 def read_samples(options: argparse.Namespace) -> Table:
@@ -86,7 +87,7 @@ def naming_flags() -> Iterator[None]:
 
 def as_flags(message: str) -> str:
     """A message with flags in place of the arguments that it names."""
-    return re.sub("`(x|y|series|group|lags|column|time|sheet|each|window)`", r"--\1", message)
+    return re.sub("`(x|y|series|group|lags|column|time|sheet|each|window|peaks)`", r"--\1", message)
 
 
 def add_model_options(parser: argparse.ArgumentParser, *, certifying: bool = True) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from exactconley.diagnosis.autoregression import Autoregression
-from exactconley.diagnosis.behaviour import F, shown
+from exactconley.diagnosis.behaviour import F, is_chaotic, shown, switches
 from exactconley.exact.series import Series
 
 
@@ -31,3 +31,20 @@ class Diagnosis:
         if self.rule is None:
             return list(findings)
         return shown(self.rule, self.kind, self.period, findings)
+
+    @property
+    def allows_chaos(self) -> bool:
+        """Whether chaos may be stated."""
+        return self.rule is None or is_chaotic(self.rule, self.kind)
+
+    def allows_delay_map(self, findings: Sequence[F]) -> bool:
+        """Whether the findings about a map of several lags may be stated. They go together."""
+        attractors = [each for each in findings if each.kind == "attractor"]
+        if self.rule is None:
+            return True
+        # Memory is what such a map is for, and a pattern that repeats may be its cycle or ring.
+        kind = None if self.kind == "remembers" else self.kind
+        if len(attractors) > 1:
+            return switches(self.rule, kind, attractors)
+        pieces = [each.period or 1 for each in attractors if each.ring or each.period != 1]
+        return kind is None or any(self.period and (p == 1 or self.period % p == 0) for p in pieces)

@@ -27,18 +27,11 @@ def peaks(values: Any) -> Series:
     >>> peaks(time * np.sin(time / 2)).values.floats.round(1).tolist()
     [15.8, 28.3, 40.9]
     """
-    series = Series.of(values)
-    found = peaks_if_any(series)
-    if not (found.following >= 0).any():
-        raise InputError(
-            f"{series.name or 'the series'} has no two successive peaks that stand out from its "
-            "noise; peaks need a finely sampled oscillation, so certify the values themselves"
-        )
-    return found
+    return peaks_of(Series.of(values))[0]
 
 
-def peaks_if_any(series: Series) -> Series:
-    """`peaks`, however few they are."""
+def peaks_of(series: Series, *, required: bool = True) -> tuple[Series, Indices]:
+    """`peaks`, and the row of each. Unless they are ``required``, there may be none."""
     rows, heights, follows = [], [], []
     for run in series.runs():
         if len(run) > 2 * _REACHES[0] + 2:
@@ -46,12 +39,15 @@ def peaks_if_any(series: Series) -> Series:
             rows += run[places].tolist()
             heights += tops.tolist()
             follows += [k < len(places) - 1 for k in range(len(places))]
-    name = f"peak of {series.name}" if series.name else "peak"
-    return replace(
-        series.take(np.array(rows, np.intp)),
-        values=replace(Column.of(heights, name), name=name),
-        following=np.where(follows, np.arange(1, len(rows) + 1), -1),
-    )
+    if required and not any(follows):
+        raise InputError(
+            f"{series.name or 'the series'} has no two successive peaks that stand out from its "
+            "noise; peaks need a finely sampled oscillation, so certify the values themselves"
+        )
+    at, name = np.array(rows, np.intp), f"peak of {series.name}" if series.name else "peak"
+    following = np.where(follows, np.arange(1, len(at) + 1), -1)
+    values = Column(np.array(heights), name=name)
+    return replace(series.take(at), values=values, following=following), at
 
 
 def _in_run(signal: Floats) -> tuple[Indices, Floats]:

@@ -18,6 +18,8 @@ _CLEAR = 3.0
 _LONGEST_PERIOD = 24
 # A pattern must come round this often.
 _FEWEST_ROUNDS = 3
+# A pattern is nearly exact if it leaves this share of the variance. A tie then gives it this lead.
+_EXACT, _TIE = 0.05, 0.1
 # A period is called whole if it slips by less than this share of a cycle in all the series.
 _SLIP = 0.25
 # A series that shifts more often than this may be bistable.
@@ -76,6 +78,10 @@ def _clocks(rule: Autoregression) -> Iterator[Rival]:
 
     whole = range(2, min(_LONGEST_PERIOD, int(longest)) + 1)
     leads: dict[float, float] = {p: lead(p, p) for p in whole}
+    # A rule can pass through any pattern that repeats exactly, so there a tie goes to the clock.
+    enough = min(rule.fit.variance, rule.fits[0].variance * _EXACT)
+    if exact := next((p for p in whole if _spread(ticks % p, rule.fit.y) <= enough), None):
+        leads[exact] = max(leads[exact], _TIE)
     if peak <= longest:
         tried, nearest = longest * peak, round(peak)
         leads.setdefault(nearest, lead(nearest, tried))
@@ -87,6 +93,13 @@ def _clocks(rule: Autoregression) -> Iterator[Rival]:
         leads[name] = max(free, leads.get(name, free))
     step = "Subtract the mean at each point of that cycle, and certify what is left."
     return (Rival(leads[p], f"repeats every {p} steps", step, p) for p in leads)
+
+
+def _spread(phases: Indices, y: Floats) -> float:
+    """The variance about each phase's own mean."""
+    counts = np.bincount(phases)
+    explained = np.bincount(phases, y) ** 2 / counts.clip(1)
+    return float((y @ y - explained.sum()) / max(len(y) - np.count_nonzero(counts), 1))
 
 
 def _strongest_period(line: Timeline, z: Floats) -> float:

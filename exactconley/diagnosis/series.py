@@ -7,10 +7,11 @@ import numpy as np
 from exactconley.diagnosis.autoregression import Autoregression
 from exactconley.diagnosis.behaviour import is_chaotic
 from exactconley.diagnosis.diagnosis import Diagnosis
-from exactconley.diagnosis.peaks import peaks_if_any
+from exactconley.diagnosis.peaks import peaks_of
 from exactconley.diagnosis.rivals import DIFFERENCES, best_rival
 from exactconley.diagnosis.timeline import Timeline
 from exactconley.exact.column import Column, Floats
+from exactconley.exact.points import Points
 from exactconley.exact.series import Series
 
 # Fewer pairs that chain are a table of a map as often as a recording, and allow no test.
@@ -29,11 +30,18 @@ _ENOUGH_FOR_TWO_LAGS = 200
 _HEAD = 50_000
 
 
-def diagnose(series: Series) -> Diagnosis:
-    """What a series looks like. One that is too short to tell withholds nothing."""
+def diagnose_pairs(x: Column | Points, y: Column | Points) -> Diagnosis:
+    """The diagnosis of the series that these pairs chain into. Free pairs need none."""
+    series = Series.chained(x, y)
+    lags = len(x.columns) if isinstance(x, Points) else 1
+    return Diagnosis() if series is None else diagnose(series, lags)
+
+
+def diagnose(series: Series, lags: int = 1) -> Diagnosis:
+    """What a series looks like. ``lags`` is how many values the map to be proved takes."""
     values = series.values.floats
     if (series.following >= 0).sum() < _FEWEST_PAIRS or np.nanmin(values) == np.nanmax(values):
-        return Diagnosis(series)
+        return Diagnosis()
     rule = Autoregression.of(Timeline.of(series))
 
     def found(kind: str | None, words: str, step: str, period: float | None = None) -> Diagnosis:
@@ -51,7 +59,9 @@ def diagnose(series: Series) -> Diagnosis:
         period = _oscillation(rule)
         words = f"remembers its last {rule.lags} values"
         words += f" and oscillates about every {period} steps" if period else ""
-        return found("remembers", f"{words}, {_stretching(rule)}", _after_memory(rule, period))
+        return found(
+            "remembers", f"{words}, {_stretching(rule)}", _after_memory(rule, period, lags)
+        )
     at = rule.line.after()
     last, steps = rule.z[at - 1], rule.z[at] - rule.z[at - 1]
     if not is_chaotic(rule, None) and not _reverts(last, steps):
@@ -60,7 +70,8 @@ def diagnose(series: Series) -> Diagnosis:
             return found("changes", f"{trend} over time", DIFFERENCES)
         return found("wanders", "wanders: it cannot be told from a random walk", DIFFERENCES)
     words = f"seems to follow one rule of its last value, {_stretching(rule)}"
-    return found(None, words, "Record it for longer, or accept a lower `--confidence`.")
+    step = "Record it for longer, or accept a lower `--confidence`."
+    return found(None, words, step if lags == 1 else "Leave out `--lags`.")
 
 
 def _reverts(last: Floats, steps: Floats) -> bool:
@@ -88,19 +99,21 @@ def _oscillation(rule: Autoregression) -> int | None:
     return len(lobes[0]) + len(lobes[1]) + int(lobes[2].argmax())
 
 
-def _after_memory(rule: Autoregression, period: int | None) -> str:
+def _after_memory(rule: Autoregression, period: int | None, lags: int) -> str:
     """The next step for a series that depends on several past values."""
     series, count = rule.line.series, len(rule.line.values)
     head = series.take(np.arange(min(len(series), _HEAD)))
-    crests = len(peaks_if_any(head))
+    crests = len(peaks_of(head, required=False)[1])
     if _FEWEST_PEAKS <= crests <= len(head) / _FINELY_SAMPLED:
-        sizes = peaks_if_any(replace(head, values=Column(np.abs(head.values.floats))))
+        _, sizes = peaks_of(
+            replace(head, values=Column(np.abs(head.values.floats))), required=False
+        )
         # Without one period, it may circle two centres that mirror each other, as Lorenz's x does.
         if not period and crests < len(sizes) <= len(head) / _FINELY_SAMPLED:
             return "Take its absolute value, and certify the peaks of that with `--peaks`."
         return "Certify its successive peaks, with `--peaks`."
     if period and period >= _FINELY_SAMPLED and count < _FEWEST_PEAKS * period:
         return f"Record at least {_FEWEST_PEAKS} oscillations, and certify their `--peaks`."
-    if count >= _ENOUGH_FOR_TWO_LAGS and rule.lags == 2:
+    if count >= _ENOUGH_FOR_TWO_LAGS and rule.lags == 2 and lags == 1:
         return "Certify the rule of its last two values, with `--lags 2`."
     return "Record it for longer, and with less noise."

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from exactconley.diagnosis.peaks import peaks_of
 from exactconley.errors import InputError
 from exactconley.exact.column import Column, Indices
 from exactconley.exact.numbers import whole
@@ -59,6 +60,7 @@ def read_pairs(
     lags: int | None = None,
     time: Choices = None,
     sheet: str | None = None,
+    peaks: bool = False,
 ) -> Table:
     """The exact samples in a file: ``x, y = read_pairs("data.csv")``.
 
@@ -66,10 +68,11 @@ def read_pairs(
     columns make x and y points. With ``series`` (a column, or True for the only one) each value
     is paired with the next, never across a gap or across the groups that the columns ``group``
     name. ``time`` is the columns that show the order and the gaps, or "none". With ``lags``, x is
-    so many successive values, oldest first, and y is the same one step later. ``sheet`` chooses
-    in a workbook. The path ``-`` is standard input, and ``example:6.2`` is a bundled example.
+    so many successive values, oldest first, and y is the same one step later. ``peaks`` takes
+    the successive maxima in place of the values. ``sheet`` chooses in a workbook.
+    The path ``-`` is standard input, and ``example:6.2`` is a bundled example.
     """
-    body, read = open_samples(path, x, y, series, group, lags, time, sheet)
+    body, read = open_samples(path, x, y, series, group, lags, time, sheet, peaks=peaks)
     return read(body)
 
 
@@ -83,10 +86,16 @@ def open_samples(
     time: Choices = None,
     sheet: str | None = None,
     each: Choices = None,
+    peaks: bool = False,
 ) -> tuple[Body, Callable[[Body], Table]]:
     """A file's rows, with the columns ``each``, and the way to read samples from any of them."""
     if series is None or series is False:
-        for option, value in (("group", group), ("lags", lags), ("time", time)):
+        for option, value in (
+            ("group", group),
+            ("lags", lags),
+            ("time", time),
+            ("peaks", peaks or None),
+        ):
             if value not in (None, "none"):
                 raise InputError(f"`{option}` applies to a time series; add `series`")
         table = Sheet(path, [x, y], sheet)
@@ -98,7 +107,7 @@ def open_samples(
     column = None if series is True else series
     table = Sheet(path, [column, *(c for c in (group, each) if c is not None)], sheet)
     columns = SeriesColumns.choose(table, column, group, time, apart := table.find(each, "each"))
-    return Body.read(table, [*columns, *apart]), partial(_successive, columns, lags)
+    return Body.read(table, [*columns, *apart]), partial(_successive, columns, lags, peaks)
 
 
 def read_run(
@@ -124,8 +133,11 @@ def read_run(
     return Table([series.values], table.name, lines, body.summary(words))
 
 
-def _successive(columns: SeriesColumns, lags: int, body: Body) -> Table:
+def _successive(columns: SeriesColumns, lags: int, peaks: bool, body: Body) -> Table:
     series, lines, words = read_series(body, columns)
+    if peaks:
+        series, at = peaks_of(series)
+        lines, words = lines[at], f"{words}, {counted(len(at), 'peak')}"
     rows = series.steps(lags)
     if not len(rows[0]):
         more = "another" if lags == 1 else f"{lags} more"

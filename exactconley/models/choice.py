@@ -11,6 +11,7 @@ from exactconley.errors import InputError
 from exactconley.exact.column import Column
 from exactconley.exact.numbers import Number, rational
 from exactconley.exact.points import Points, is_table
+from exactconley.exact.series import Series
 from exactconley.models.brownian.model import Brownian, EstimatedVariance, KnownVariance, within
 from exactconley.models.brownian.variance import UnknownVariance, increment_sum
 from exactconley.models.model import LineModel
@@ -26,14 +27,21 @@ def chosen_model(
     space: Any = None,
     place: Callable[[int], str] = "sample {}".format,
 ) -> LineModel | SampledMap:
-    """The model that the samples' shape and the options of `certify` ask for."""
-    if is_table(x) and is_table(y):
-        x, y = Points.of(x, "x"), Points.of(y, "y")
-        if (len(x.columns), len(y.columns)) != (1, 1):
-            refuse_in_several_dimensions({"sigma2": sigma2})
-            return SampledMap.of(x, y, stated, space)
-        x, y = x.columns[0], y.columns[0]
+    """The model that the options of `certify` ask for, given the result of `as_samples`."""
+    if isinstance(x, Points):
+        refuse_in_several_dimensions({"sigma2": sigma2})
+        return SampledMap.of(x, y, stated, space)
     return model_for(x, y, sigma2, stated, space, place)
+
+
+def as_samples(x: Any, y: Any) -> tuple[Column, Column] | tuple[Points, Points]:
+    """Two columns, or points in several variables. Without y, x is a series."""
+    if y is None:
+        return Series.of(x).pairs()
+    if not (is_table(x) and is_table(y)):
+        return Column.of(x, "x"), Column.of(y, "y")
+    x, y = Points.of(x, "x"), Points.of(y, "y")
+    return (x.columns[0], y.columns[0]) if len(x.columns) == len(y.columns) == 1 else (x, y)
 
 
 def refuse_in_several_dimensions(options: dict[str, Any]) -> None:

@@ -129,11 +129,6 @@ class LineModel(Model[Claims]):
         return None
 
     @property
-    def remembers(self) -> bool:
-        """Whether the samples are a series that depends on more than its last value."""
-        return False
-
-    @property
     def may_be_noise(self) -> bool:
         """Whether the samples are so few and so irregular that noise could pass for chaos."""
         return False

@@ -82,6 +82,7 @@ class LineResult(Result):
         """Other claims under this model. Their probability may be coarse if below ``needed``."""
         if not claims:
             return replace(self, claims=claims, chances=NO_CLAIM)
+        claims = claims.withholding(self.diagnosis, self.model.interpolates)
         chances = self.model.chances(claims, self.precision, needed)
         return replace(self, claims=claims, chances=chances)
 

@@ -38,6 +38,7 @@ def draw_series(axes: "Axes", series: Series) -> None:
         axes.plot(times, heights, color=colour, lw=0.6, marker=marker, ms=3)
     unit = "step" if series.times is None else series.time_name or "time"
     axes.set_xlabel(unit, fontsize=9, parse_math=False, usetex=False)
+    axes.set_ylabel(series.name or "value", fontsize=9, parse_math=False, usetex=False)
     if series.times is not None and series.times.dtype.kind == "M":
         from matplotlib.dates import ConciseDateFormatter
 

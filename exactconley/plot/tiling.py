@@ -11,6 +11,7 @@ from exactconley.models.result import LineResult
 from exactconley.plot import bands, marks
 from exactconley.plot.fit import draw_fit, observed
 from exactconley.plot.morse import MorseDiagram
+from exactconley.plot.series import draw_series
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,11 +33,16 @@ def tiling_figure(result: LineResult, diagram: MorseDiagram, path_seed: int | No
         heights["findings"] = 0.2 + 0.85 * len(named)
     if lattice and model.interpolates:
         heights["risk"] = 3.6
-    figure, beside = new_figure(7, 5.6), len(diagram.boxes) > 1
-    panels = _panels(figure, heights, beside)
+    series, beside = result.diagnosis.series, len(diagram.boxes) > 1
+    figure = new_figure(7, 5.6) if series is None else new_figure(12 if beside else 10, 5)
+    panels = _panels(figure, heights, beside, series is not None)
     axes = panels["map"]
 
     _frame(axes, result)
+    if series is not None:
+        draw_series(panels["series"], series)
+        if model.guide().x is model.centre.x.floats:  # The map is in the series' own units.
+            panels["series"].sharey(axes)
     draw_fit(axes, model, path_seed)
     _draw_guides(axes, model)
     if lattice:
@@ -53,7 +59,7 @@ def tiling_figure(result: LineResult, diagram: MorseDiagram, path_seed: int | No
         marks.draw_marks(axes, named)
         marks.draw_rows(panels["findings"], named)
         # The rows' names stand in the free room under the Morse graph, if there is one.
-        panels["findings"].yaxis.set_in_layout(not beside)
+        panels["findings"].yaxis.set_in_layout(not beside and series is None)
 
     _name_axes(axes, panels[list(heights)[-1]], result)
     handles, labels = axes.get_legend_handles_labels()
@@ -70,14 +76,19 @@ def tiling_figure(result: LineResult, diagram: MorseDiagram, path_seed: int | No
     return figure
 
 
-def _panels(figure: "Figure", heights: dict[str, float], beside: bool) -> dict[str, "Axes"]:
-    """A column of panels and, if ``beside``, the Morse graph on its right."""
-    rows = [[name] for name in heights]
-    if beside:
-        rows = [[name, "graph" if name == "map" else "key"] for name in heights]
+def _panels(
+    figure: "Figure", heights: dict[str, float], beside: bool, timed: bool
+) -> dict[str, "Axes"]:
+    """A column of panels, between the series if ``timed`` and the Morse graph if ``beside``."""
+    rows = [
+        ["series" if name == "map" else "."] * timed
+        + [name]
+        + ["graph" if name == "map" else "key"] * beside
+        for name in heights
+    ]
     panels: dict[str, Axes] = figure.subplot_mosaic(
         rows,  # type: ignore[arg-type]
-        width_ratios=(1.8, 1) if beside else None,
+        width_ratios=[2.1] * timed + [1.8] + [1] * beside,
         height_ratios=list(heights.values()),
     )
     *upper, lowest = heights
@@ -88,7 +99,7 @@ def _panels(figure: "Figure", heights: dict[str, float], beside: bool) -> dict[s
         axes.tick_params(labelsize=8, length=2.5)
         for axis in (axes.xaxis, axes.yaxis):
             axis.get_offset_text().set_fontsize(8)
-        if name not in heights:
+        if name in ("graph", "key"):
             axes.set_axis_off()
     return panels
 

@@ -41,11 +41,10 @@ def caveats(result: LineResult) -> Iterator[Section]:
             f"The samples jump in {places}. Every finding needs a continuous map, so those that "
             "would rest on a jump are withheld."
         )
-    if result.searched and result.model.remembers:
+    if (rule := result.diagnosis.rule) and rule.lags > 1 and result.tiles and result.searched:
         yield Section(
-            "Nothing is said about stability, because the residuals correlate in time: the next "
-            "value depends on more than this one, through drift, memory or noise in observing. "
-            "With a long series, `--lags 2` models that."
+            "Nothing is said about stability, because the next value seems to depend on more than "
+            "this one, through drift, memory or noise in observing."
         )
 
 

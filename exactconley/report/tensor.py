@@ -20,8 +20,6 @@ def shortfall(
     if nearest is not None:
         factor, graph = nearest
         rows.insert(0, f"more samples: about {factor} times as many might show {graph.findings[0]}")
-    if model.is_delay_map:
-        rows.append("fewer lags, which need far fewer samples")
     near_zero = any(
         0 <= column.floats.min() < np.ptp(column.floats) / 4 for column in model.law.x.columns
     )

@@ -11,6 +11,7 @@ from fractions import Fraction
 from itertools import chain
 from typing import NamedTuple
 
+from exactconley.diagnosis.diagnosis import Diagnosis
 from exactconley.dynamics.line.blocks import Block
 from exactconley.dynamics.line.claims import Claims
 from exactconley.dynamics.line.findings import Located
@@ -32,37 +33,62 @@ _MARGINS = 0.98, 0.85, 0.6
 _BEYOND = 1 / 32
 
 
-def proposals(model: LineModel, confidence: Fraction, domain: Block | None) -> Iterator[Claims]:
+def proposals(
+    model: LineModel, confidence: Fraction, domain: Block | None, diagnosis: Diagnosis
+) -> Iterator[Claims]:
     """Claims that seem to reach the confidence, in the order of preference."""
     guide = next(model.cautious_guides())
     if not isinstance(guide, SmoothGuide):
         search = Search(model.centre, guide, domain, model.jumps)
         for lattice in search.richest(guide.needed(confidence)):
-            yield Claims(lattice, jumps=model.jumps)
+            yield _shown_tiles(model, lattice, diagnosis)
         return
     for margin in _MARGINS:
-        if not (claims := claims_within(model, guide, float(1 - confidence) * margin, domain)):
+        failure = float(1 - confidence) * margin
+        if not (claims := claims_within(model, guide, failure, domain, diagnosis)):
             return
         yield claims
 
 
 def claims_within(
-    model: LineModel, guide: SmoothGuide, failure: float, domain: Block | None = None
+    model: LineModel,
+    guide: SmoothGuide,
+    failure: float,
+    domain: Block | None = None,
+    diagnosis: Diagnosis = Diagnosis(),  # noqa: B008
 ) -> Claims:
     """The richest claims that seem to fail no more often than this. They may be none."""
     search = Search(model.centre, guide, domain, _avoided(model))
-    return _Budget(model, search, guide, max(failure, 1e-250)).claims()
+    return _Budget(model, search, guide, max(failure, 1e-250), diagnosis).claims()
 
 
-def last_resort(model: LineModel, domain: Block | None) -> Lattice | None:
+def last_resort(model: LineModel, domain: Block | None, diagnosis: Diagnosis) -> Claims:
     """What to return when nothing reaches the confidence.
 
     Exact samples have the blocks of their own interpolant, so it is the most probable of those.
     The blocks of a mere fit would be a guess.
     """
     if not model.interpolates:
-        return None
-    return Search(model.centre, next(model.cautious_guides()), domain, model.jumps).most_probable()
+        return Claims(jumps=model.jumps)
+    search = Search(model.centre, next(model.cautious_guides()), domain, model.jumps)
+    return _shown_tiles(model, search.most_probable(), diagnosis)
+
+
+def _shown_tiles(model: LineModel, lattice: Lattice | None, diagnosis: Diagnosis) -> Claims:
+    """A lattice less the tiles whose very index says what the series does not show."""
+    claims = Claims(lattice, jumps=model.jumps).withholding(diagnosis, False)
+    if lattice is None or not claims.withheld:
+        return claims
+    dropped = {each.tile for each in claims.withheld if each.kind in ("attractor", "chaos")}
+    for tile in lattice.tiles:  # A block holds all the tiles below its own.
+        if dropped.intersection(tile.below):
+            dropped.add(tile.position)
+    if not any(each.tile not in {None, *dropped} for each in claims.findings(False)):
+        return Claims(jumps=model.jumps)
+    blocks = [tile.gamma for tile in lattice.tiles if tile.position not in dropped]
+    domain = Block(model.centre, merged(run for block in blocks for run in block.runs))
+    kept = Lattice.generated(model.centre, blocks, domain)
+    return Claims(kept, jumps=model.jumps).withholding(diagnosis, False)
 
 
 def _avoided(model: LineModel) -> tuple[Run, ...]:
@@ -94,33 +120,46 @@ def _adds(claims: Claims, known: Claims) -> bool:
 
 class _Budget:
     def __init__(
-        self, model: LineModel, search: Search, guide: SmoothGuide, failure: float
+        self,
+        model: LineModel,
+        search: Search,
+        guide: SmoothGuide,
+        failure: float,
+        diagnosis: Diagnosis,
     ) -> None:
+        self._diagnosis = diagnosis
         self._model, self._search, self._guide, self._failure = model, search, guide, failure
         self._paddings = [-math.log(failure * share) for share in _SHARES]
         self._bounds = {t: Bounds(model, guide, t) for t in self._paddings}
 
     def claims(self) -> Claims:
         claims = self._tiles(self._failure)
-        covered = Claims() if self._model.may_be_noise else self._coverings(claims)
+        may_cover = self._diagnosis.allows_chaos and not self._model.may_be_noise
+        covered = self._coverings(claims) if may_cover else Claims()
         if self._cost(claims & covered) > self._failure:
             claims = self._tiles(self._failure - self._cost(covered))
         claims &= covered
         centre, avoided = self._model.centre, _avoided(self._model)
-        if not self._model.remembers:
-            cautious = self._guide.with_room_for_corners()
-            orbits = (stable_orbits(centre, cautious, t, avoided) for t in self._paddings)
-            claims = self._with_each_once(claims, orbits)
-            points = (
-                repelling_fixed_points(centre, self._guide, t, self._bounds[t])
-                for t in self._paddings[:3]
-            )
-            claims = self._with_each_once(claims, points)
+        cautious = self._guide.with_room_for_corners()
+        orbits = (stable_orbits(centre, cautious, t, avoided) for t in self._paddings)
+        claims = self._with_each_once(claims, orbits)
+        points = (
+            repelling_fixed_points(centre, self._guide, t, self._bounds[t])
+            for t in self._paddings[:3]
+        )
+        claims = self._with_each_once(claims, points)
         for t in self._paddings[: 3 if claims else None]:
             located = fixed_points(centre, self._bounds[t])
-            if located and self._cost(claims & located) <= self._failure:
+            if located and self._may_add(claims, located):
                 return claims & located
         return claims
+
+    def _may_add(self, claims: Claims, more: Claims) -> bool:
+        """Whether the budget allows more claims, and the series shows what follows from them."""
+        if self._cost(claims & more) > self._failure:
+            return False
+        shown = self._diagnosis.shown([*claims.findings(False), *more.consequences])
+        return all(each in shown for each in more.consequences)
 
     def _cost(self, claims: Claims) -> float:
         return self._guide.cost(claims.all_conditions())
@@ -129,7 +168,7 @@ class _Budget:
         """The richest tiling that fails no more often than this, if there is one."""
         # The search adds costs up against -log(confidence), and so does the bound against failure.
         lattices = self._search.richest(1 / (1 + Fraction(math.expm1(max(failure, 1e-250)))))
-        return Claims(next(lattices, None), jumps=self._model.jumps)
+        return _shown_tiles(self._model, next(lattices, None), self._diagnosis)
 
     def _coverings(self, tiles: Claims) -> Claims:
         """The strongest coverings that the budget allows, if they add to what the tiles show."""
@@ -159,7 +198,7 @@ class _Budget:
                 run for each in one.consequences if isinstance(each, Located) for run in each.runs
             ]
             is_new = not any(meets(taken, run) for run in runs)
-            if is_new and self._cost(claims & one) <= self._failure:
+            if is_new and self._may_add(claims, one):
                 claims &= one
                 taken += runs
         return claims

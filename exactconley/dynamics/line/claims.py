@@ -1,11 +1,12 @@
 """All that a certificate says of a map of the line, apart from its probability."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from exactconley.diagnosis.diagnosis import Diagnosis
 from exactconley.dynamics.findings import Finding
 from exactconley.dynamics.line.findings import Located
 from exactconley.dynamics.line.forcing.periods import sharkovskii
@@ -41,6 +42,8 @@ class Claims:
     consequences: tuple[Finding, ...] = ()
     # Runs across which the map seems not to be continuous, as every theorem needs it to be.
     jumps: tuple[Run, ...] = ()
+    # What the tiles prove, but is not stated, since the series does not show it.
+    withheld: frozenset[Finding] = frozenset()
 
     def __bool__(self) -> bool:
         return self.lattice is not None or bool(self.conditions)
@@ -48,7 +51,16 @@ class Claims:
     def __and__(self, other: "Claims") -> "Claims":
         """These claims with the conditions of others, which have no lattice."""
         conditions = tuple(dict.fromkeys(self.conditions + other.conditions))
-        return Claims(self.lattice, conditions, self.consequences + other.consequences, self.jumps)
+        return replace(
+            self, conditions=conditions, consequences=self.consequences + other.consequences
+        )
+
+    def withholding(self, diagnosis: Diagnosis, interpolates: bool) -> "Claims":
+        """These claims, less those of the tiles' findings that a series does not show."""
+        if diagnosis.rule is None or self.lattice is None:
+            return self
+        found = Claims(self.lattice, jumps=self.jumps).findings(interpolates)
+        return replace(self, withheld=frozenset(found).difference(diagnosis.shown(found)))
 
     @property
     def richness(self) -> tuple[int, ...]:
@@ -94,6 +106,8 @@ class Claims:
             if any(each.kind == "attractor" for each in broken):
                 broken += [each for each in found if each.kind == "bistability"]
             found = [each for each in found if each not in broken]
+        if self.withheld:
+            found = [each for each in found if each not in self.withheld]
         if self.consequences:  # A tile may already say the same.
             said = set(map(str, found))
             found += [each for each in self.consequences if str(each) not in said]

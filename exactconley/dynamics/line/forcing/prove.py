@@ -1,11 +1,15 @@
 """`forced`: from samples to what they force, or to the reason why that is not stated."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
+from exactconley.diagnosis.diagnosis import Diagnosis
+from exactconley.diagnosis.series import diagnose_pairs
 from exactconley.dynamics.line.forcing.result import Forced
 from exactconley.dynamics.line.forcing.screen import Screen
 from exactconley.dynamics.line.samples import Samples
@@ -28,7 +32,8 @@ def forced(
 
     ``error`` bounds the measurement error in each x and each y; without it there is none. Samples
     are refused if they could be noise, or scatter more than that, unless ``error=0`` declares them
-    exact. What rests on a jump is withheld. ``place`` names a row in a message.
+    exact. What rests on a jump is withheld, and so is chaos that a series does not show.
+    ``place`` names a row in a message.
 
     >>> print(forced([0, 1, 2], [1, 2, 0], error=0))
     Every continuous map through the samples has
@@ -56,7 +61,7 @@ def forced(
             f"{place(first)} gives it y = {text(ys[first])}, and a map has one y for each x"
         )
     elif result := screen.proved(bound) if bound == 0 else screen.believed(bound):
-        return result
+        return _as_shown(result, diagnose_pairs(xs, ys))
     elif bound:
         cause = (
             f"the samples look like noise beyond a measurement error of {text(bound)}: they "
@@ -73,6 +78,18 @@ def forced(
 def forced_unless_noisy(samples: Samples) -> Forced | None:
     """`forced` without an error bound, or None where that is refused."""
     return Screen(samples.x, samples.y).believed(None)
+
+
+def _as_shown(result: Forced, diagnosis: Diagnosis) -> Forced:
+    """Less chaos, and the periods that come with it, if a series does not show it."""
+    if not result.entropy or diagnosis.allows_chaos:
+        return result
+    proof = replace(result.witnesses, loop=(), runs=(), covers=(), vector=())
+    note = (
+        f"{diagnosis.sentence}\nChaos and longer periods are withheld: the series does not take "
+        "such orbits. To ask about the map alone, sort the pairs by x."
+    )
+    return replace(result, entropy=Decimal(0), witnesses=proof, withheld=note)
 
 
 def _order(x: Column, y: Column) -> Indices | None:

@@ -40,6 +40,8 @@ class Forced:
     error: Fraction
     witnesses: Witnesses = field(repr=False)
     jumps: tuple[tuple[Fraction, Fraction], ...] = ()
+    # Why chaos is not stated of a series, in words.
+    withheld: str = ""
 
     @property
     def fixed_points(self) -> tuple[tuple[Fraction, Fraction], ...]:
@@ -111,7 +113,7 @@ class Forced:
             f"  fixed points:   {_places(self.fixed_points) or 'none proved'}\n"
             f"  least periods:  {self.describe_periods()}\n"
             f"  entropy:        {self.describe_entropy()}\n"
-            f"{self.describe_jumps()}"
+            + "\n".join(filter(None, (self.describe_jumps(), self.withheld)))
         ).rstrip()
 
 
