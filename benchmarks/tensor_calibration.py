@@ -10,11 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.timing import table
-from exactconley.dynamics.space import Space
 from exactconley.exact.points import Points
+from exactconley.models.bsplines import design
 from exactconley.models.tensor.band import STEPS
-from exactconley.models.tensor.basis import design
-from exactconley.models.tensor.law import Law
+from exactconley.models.tensor.model import TensorModel
 
 
 class Case(NamedTuple):
@@ -114,14 +113,14 @@ def leaves_band(case: Case, noise: Callable, size: int, random: np.random.Genera
     u = random.random((size, d))
     x = lo + (hi - lo) * u
     y = np.column_stack(case.f(*x.T)) + case.noise * noise(random, u)
-    space = [Space.of(side if case.declared else None, "space") for side in case.box]
-    law = Law.fitted(Points.of(x, "x"), Points.of(y, "y"), space)
+    space = case.box if case.declared else None
+    model = TensorModel.of(Points.of(x, "x"), Points.of(y, "y"), None, space)
 
-    lo, hi = np.array(law.model.ranges, float).T
+    lo, hi = np.array(model.prior.ranges, float).T
     side = np.linspace(0, 1, 150 if d == 2 else 25)
     u = np.stack(np.meshgrid(*[side] * d), -1).reshape(-1, d)
     steps = (np.column_stack(case.f(*(lo + (hi - lo) * u).T)) - lo) / (hi - lo) * STEPS
-    for k, band in law.bands(Fraction(19, 20))[0].items():
+    for k, band in model.bands(Fraction(19, 20)).bands.items():
         values = design(u, [n - 3 for n in band.lower.shape])
         lower, upper = values @ band.lower.ravel(), values @ band.upper.ravel()
         if ((steps[:, k] < lower) | (steps[:, k] > upper)).any():

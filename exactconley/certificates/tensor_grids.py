@@ -10,7 +10,7 @@ from exactconley.dynamics.cubical.keys import TooLargeError
 from exactconley.dynamics.cubical.morse import MorseGraph, MorseSet, morse_graph
 from exactconley.dynamics.cubical.refinement import Enclose
 from exactconley.dynamics.space import Space
-from exactconley.models.tensor.law import Bands, Law
+from exactconley.models.tensor.model import Bands, TensorModel
 
 # The cells along each axis of the first and the last grid, by dimension.
 _COARSEST, _FINEST = {2: 32, 3: 16}, {2: 1024, 3: 128}
@@ -19,11 +19,11 @@ _COARSEST, _FINEST = {2: 32, 3: 16}, {2: 1024, 3: 128}
 _MOST_ROWS, _FEW_ROWS = 2_000_000, 30_000
 
 
-def richest_graph(law: Law, bands: Bands, space: Sequence[Space]) -> MorseGraph:
+def richest_graph(model: TensorModel, bands: Bands, space: Sequence[Space]) -> MorseGraph:
     """The graph with the most nontrivial indices. If there are none, it claims nothing."""
-    box, width = law.model.ranges, min(law.widths(bands), default=1)
+    box, width = model.prior.ranges, min(model.widths(bands), default=1)
     best, most = MorseGraph(Grid.of(box, _COARSEST[len(box)]), (), ()), (0, 0)
-    for graph in _graphs(law, bands, space):
+    for graph in _graphs(model, bands, space):
         ranks = [each.index.rank for each in graph.morse_sets if each.index and _tells(each, space)]
         score = sum(rank > 0 for rank in ranks), sum(ranks)
         if score > most or (score == most > (0, 0) and _rows(graph) < _FEW_ROWS):
@@ -34,18 +34,20 @@ def richest_graph(law: Law, bands: Bands, space: Sequence[Space]) -> MorseGraph:
     return best
 
 
-def within_sight(law: Law, bands: Bands, space: Sequence[Space]) -> tuple[int, MorseGraph] | None:
+def within_sight(
+    model: TensorModel, bands: Bands, space: Sequence[Space]
+) -> tuple[int, MorseGraph] | None:
     """An estimate: how many times as many samples would show something, and what."""
     for factor in (2, 4, 8):
         narrow = {k: band.narrowed(factor) for k, band in bands.items()}
-        if (graph := richest_graph(law, narrow, space)).findings:
+        if (graph := richest_graph(model, narrow, space)).findings:
             return factor**2, graph
     return None
 
 
-def _graphs(law: Law, bands: Bands, space: Sequence[Space]) -> Iterator[MorseGraph]:
+def _graphs(model: TensorModel, bands: Bands, space: Sequence[Space]) -> Iterator[MorseGraph]:
     """Finer and finer graphs, until their cells are too many."""
-    box, enclose = law.model.ranges, law.enclosure(bands)
+    box, enclose = model.prior.ranges, model.enclosure(bands)
     d = len(box)
     size = _COARSEST[d]
     while size <= _FINEST[d]:

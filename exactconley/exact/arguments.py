@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Set, Sized
 from concurrent.futures import Executor
+from fractions import Fraction
 from itertools import islice
 from typing import Any
 
@@ -10,6 +11,7 @@ from flint import fmpq_mat, fmpz_mat
 
 from exactconley import limits
 from exactconley.errors import InputError, shown
+from exactconley.exact.numbers import positive
 
 _MATRIX = "a matrix; give a list of rows, like [[1, 1], [1, 0]]"
 
@@ -53,6 +55,26 @@ def listed(value: Any, name: str, expected: str, most: int | None = None) -> lis
     items = list(islice(value, most + 1))
     check_list(items, name, expected, most)
     return items
+
+
+def sized(value: Any, name: str, length: int, what: str = "items") -> list[Any]:
+    """The items of a list that must have this length."""
+    items = listed(value, name, f"a list of {length} {what}")
+    if len(items) != length:
+        raise InputError(f"{name}: the list has length {len(items)}; give {length} {what}")
+    return items
+
+
+def positives(value: Any, name: str, length: int) -> tuple[Fraction, ...]:
+    """So many positive numbers."""
+    return tuple(positive(item, name) for item in sized(value, name, length, "numbers"))
+
+
+def record(value: Any, name: str, *keys: str) -> Mapping[str, Any]:
+    """An object that must have these fields, and no other."""
+    if not isinstance(value, Mapping) or set(value) != set(keys):
+        raise InputError(f"{name}: {shown(value)} must have exactly the fields {', '.join(keys)}")
+    return value
 
 
 def matrix(

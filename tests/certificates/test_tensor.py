@@ -10,7 +10,6 @@ from verdicts import changed, verdict
 
 import exactconley as ec
 from exactconley import certify
-from exactconley.certificates.tensor import opened
 from exactconley.cli import main
 
 # The map, the box, whether it is the space, the samples, the noise and the nontrivial indices.
@@ -92,7 +91,10 @@ def test_known_answers(name):
 def test_verified_and_reopened(name):
     stored = json.loads(json.dumps(known(name).to_dict()))
     assert verdict(stored) == "proved"
-    assert str(opened(stored)) == str(known(name)) and opened(stored).to_dict() == stored
+    assert (
+        str(ec.read_certificate(stored)) == str(known(name))
+        and ec.read_certificate(stored).to_dict() == stored
+    )
 
 
 def test_verified_in_space():
@@ -149,7 +151,7 @@ def test_a_series_with_two_lags():
     result = certify(*lagged(np.round(series, 3)))
     assert result.to_dict()["model"]["components"][0] == {"copies": 1}
     assert "H0: x^4 - 1" in indices(result) and verdict(result) == "proved"
-    assert "values of a series" in " ".join(str(result).split())
+    assert "(x[t-1], x[t])" in " ".join(str(result).split())
 
 
 def test_uneven_noise_gets_weights():
@@ -181,7 +183,7 @@ def test_a_rotation_gets_no_fixed_point_at_its_jump(space):
     lo, hi = np.array(result.box, float).T
     for across, expected in ((0.618, True), (0.3, False)):
         line = (np.c_[np.full(9, across), np.arange(1, 10) / 10] - lo) / (hi - lo)
-        assert (result.source.law.jumps[0].near(line, 0) == expected).all()
+        assert (result.model.jumps[0].near(line, 0) == expected).all()
 
 
 def test_an_attractor_far_from_a_jump_is_still_found():

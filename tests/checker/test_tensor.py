@@ -7,9 +7,8 @@ import pytest
 from flint import fmpq
 from verdicts import GONE, changed, places, verdict
 
-from exactconley.certificates.tensor import certify_points
+from exactconley import certify
 from exactconley.checker.tensor import prove_band
-from exactconley.exact.points import Points
 
 LAW = "model.components.1"
 
@@ -27,9 +26,7 @@ def true():
         "components": [{"copies": 1}, law],
     }
     space = [(None, None), (-1, None)]
-    stored = certify_points(
-        Points.of(x, "x"), Points.of(y, "y"), model=model, space=space
-    ).to_dict()
+    stored = certify(x, y, model=model, space=space).to_dict()
     assert verdict(stored) == "proved" and stored["reached"]
     return stored
 

@@ -20,7 +20,7 @@ from flint import arb, arb_mat, fmpq
 from exactconley.dynamics.line.claims import Condition
 from exactconley.exact.enclosure import ball
 from exactconley.exact.numbers import as_fmpq
-from exactconley.models.spline.posterior import Posterior
+from exactconley.models.spline.posterior import SplinePosterior
 from exactconley.models.student import decay, tail
 
 
@@ -44,7 +44,7 @@ class Failure(NamedTuple):
     worst_point: arb
 
 
-def failures(posterior: Posterior, condition: Condition, cells: int) -> Iterator[Failure]:
+def failures(posterior: SplinePosterior, condition: Condition, cells: int) -> Iterator[Failure]:
     """One for each of a condition's barriers. Its interval is cut into ``cells``, and at knots."""
     sides = [(condition.upper, 1), (condition.lower, -1)]
     barriers = [(ball(barrier), side) for barrier, side in sides if barrier is not None]
@@ -90,7 +90,7 @@ def _falling_stretches(values: list[arb]) -> Iterator[tuple[int, int]]:
             start = j
 
 
-def _chain(posterior: Posterior, condition: Condition, cells: int) -> Chain:
+def _chain(posterior: SplinePosterior, condition: Condition, cells: int) -> Chain:
     prior = posterior.prior
     chain = Chain([], [], [], 3 - condition.derivative)
     # Positions are counted in pieces from the start of the range.

@@ -15,18 +15,18 @@ from exactconley.dynamics.line.samples import Run, Samples
 from exactconley.dynamics.space import Space
 from exactconley.errors import InputError
 from exactconley.exact.numbers import nearest_float, text
+from exactconley.models.draws import SplineDraws
 from exactconley.models.guide import Guide
 from exactconley.models.model import Chances, Description, Draws, LineModel, Precision
 from exactconley.models.spline.floats import memory
-from exactconley.models.spline.floats.draws import SplineDraws
 from exactconley.models.spline.floats.fit import fitted_prior
 from exactconley.models.spline.floats.grid import centre_on_grid
 from exactconley.models.spline.floats.guide import SplineGuide
 from exactconley.models.spline.floats.posterior import FloatPosterior
 from exactconley.models.spline.floats.shuffling import chance_of_noise
 from exactconley.models.spline.observations import Observations
-from exactconley.models.spline.posterior import Posterior
-from exactconley.models.spline.prior import Prior
+from exactconley.models.spline.posterior import SplinePosterior
+from exactconley.models.spline.prior import SplinePrior
 from exactconley.models.spline.probability import spline_chances
 
 FEWEST_SAMPLES, FEWEST_PLACES = 6, 5
@@ -36,11 +36,11 @@ _NOISE_LEVEL = 0.0005
 
 
 @dataclass(eq=False)
-class Spline(LineModel):
+class SplineModel(LineModel):
     """A smooth map, seen through Gaussian noise of unknown size."""
 
     observations: Observations
-    prior: Prior
+    prior: SplinePrior
     space: Space
     # Places that the centre's grid must hold, since claims end there.
     places: frozenset[Fraction] = frozenset()
@@ -56,7 +56,7 @@ class Spline(LineModel):
             observations.check_enough(FEWEST_SAMPLES, FEWEST_PLACES)
             _check_sizes(observations, observations.by_x.x[0], observations.by_x.x[-1])
             return cls(observations, fitted_prior(observations, space), space)
-        prior = Prior.of(stated)
+        prior = SplinePrior.of(stated)
         observations.check_enough(prior.order + 1, prior.order)
         if (row := Space(prior.lo, prior.hi).first_outside(observations.x)) is not None:
             raise InputError(
@@ -66,9 +66,9 @@ class Spline(LineModel):
         return cls(observations, prior, space)
 
     @cached_property
-    def posterior(self) -> Posterior:
+    def posterior(self) -> SplinePosterior:
         """The law of the coefficients, in balls."""
-        return Posterior.of(self.prior, self.observations)
+        return SplinePosterior.of(self.prior, self.observations)
 
     @cached_property
     def centre(self) -> Samples:  # type: ignore[override]
@@ -115,10 +115,10 @@ class Spline(LineModel):
         return self._guide
 
     def cautious_guides(self) -> Iterator[Guide]:
-        yield self._wary_guide
+        yield self._cautious_guide
 
     def draws(self, claims: Claims) -> Draws:
-        return SplineDraws.of(self._floats, claims.all_conditions())
+        return SplineDraws([self._floats.within(claims.all_conditions())])
 
     @cached_property
     def jumps(self) -> tuple[Run, ...]:
@@ -157,8 +157,8 @@ class Spline(LineModel):
         return SplineGuide(self.centre, self._floats, data.x.floats, data.y.floats)
 
     @cached_property
-    def _wary_guide(self) -> SplineGuide:
-        return self._guide.wary()
+    def _cautious_guide(self) -> SplineGuide:
+        return self._guide.cautious()
 
 
 def _check_sizes(observations: Observations, lo: Fraction, hi: Fraction) -> None:
@@ -170,3 +170,6 @@ def _check_sizes(observations: Observations, lo: Fraction, hi: Fraction) -> None
         raise InputError(
             "the x's agree in their first nine digits; subtract one constant from all x and y"
         )
+
+
+Spline = SplineModel

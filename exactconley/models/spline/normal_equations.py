@@ -11,11 +11,14 @@ from flint import fmpq, fmpq_mat
 from exactconley.exact.column import Column, Indices
 from exactconley.exact.integers import over_one_denominator
 from exactconley.exact.numbers import as_fmpq
+from exactconley.models.bsplines import SIX_TIMES_BASIS
 from exactconley.models.spline.observations import Observations
-from exactconley.models.spline.prior import DIFFERENCES, SIX_TIMES_BASIS, Prior
+from exactconley.models.spline.prior import SplinePrior
 from exactconley.progress import track
 
 BASIS = fmpq_mat(SIX_TIMES_BASIS) / 6
+# The weights of a difference of coefficients, by its order.
+_DIFFERENCES = {2: (1, -2, 1), 3: (-1, 3, -3, 1)}
 _ROWS_AT_ONCE = 1 << 14
 
 
@@ -27,7 +30,7 @@ class NormalEquations(NamedTuple):
     squares: fmpq
 
 
-def normal_equations(prior: Prior, observations: Observations) -> NormalEquations:
+def normal_equations(prior: SplinePrior, observations: Observations) -> NormalEquations:
     """Sum over the samples, all of which must lie in the prior's range."""
     size, data = prior.pieces + 3, observations.by_x
     band = [[fmpq(0)] * 4 for _ in range(size)]
@@ -49,7 +52,7 @@ def normal_equations(prior: Prior, observations: Observations) -> NormalEquation
                     band[piece + i][j - i] += gram[i, j]
             squares += weight * square
 
-    difference = DIFFERENCES[prior.order]
+    difference = _DIFFERENCES[prior.order]
     for first, stiffness in enumerate(map(as_fmpq, prior.stiffness)):
         for i, left in enumerate(difference):
             for d, right in enumerate(difference[i:]):
@@ -57,7 +60,7 @@ def normal_equations(prior: Prior, observations: Observations) -> NormalEquation
     return NormalEquations(band, right_side, squares)
 
 
-def _basis_in_powers_of_x(prior: Prior, piece: int) -> fmpq_mat:
+def _basis_in_powers_of_x(prior: SplinePrior, piece: int) -> fmpq_mat:
     """The four B-splines on a piece. Row j has their coefficients of x^j."""
     # With t = (x - knot) / width, the binomial theorem gives t^k in powers of x.
     knot, width = as_fmpq(prior.knot(piece)), as_fmpq(prior.width)

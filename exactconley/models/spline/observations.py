@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from exactconley.errors import InputError
-from exactconley.exact.column import Column, Indices
+from exactconley.exact.column import Column
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,14 +29,10 @@ class Observations:
         return len(self.x)
 
     @cached_property
-    def order(self) -> Indices:
-        """The rows, sorted by their exact x."""
-        return self.x.argsort()
-
-    @cached_property
     def by_x(self) -> "Observations":
-        """The same rows, sorted by x."""
-        return Observations(self.x.take(self.order), self.y.take(self.order))
+        """The same rows, sorted by their exact x."""
+        order = self.x.argsort()
+        return Observations(self.x.take(order), self.y.take(order))
 
     def check_enough(self, rows: int, places: int) -> None:
         """Refuse fewer rows, or fewer different x's, than a model needs."""

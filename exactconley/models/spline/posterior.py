@@ -14,7 +14,7 @@ from exactconley.errors import InputError
 from exactconley.exact.enclosure import ball
 from exactconley.models.spline.normal_equations import BASIS, NormalEquations, normal_equations
 from exactconley.models.spline.observations import Observations
-from exactconley.models.spline.prior import Prior
+from exactconley.models.spline.prior import SplinePrior
 from exactconley.precision import working_precision
 
 # Every ball of a posterior is this accurate, beside the scale that it will be compared with.
@@ -23,10 +23,10 @@ _MOST_BITS = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
-class Posterior:
+class SplinePosterior:
     """H is L diag(pivots) L'. ``lower[i][d]`` is L[i + d, i]; ``scale[i][d]`` is S[i, i + d]."""
 
-    prior: Prior
+    prior: SplinePrior
     freedom: int
     centre: list[arb]
     # Q / freedom, which estimates s^2.
@@ -36,7 +36,7 @@ class Posterior:
     scale: list[list[arb]]
 
     @classmethod
-    def of(cls, prior: Prior, observations: Observations) -> Self:
+    def of(cls, prior: SplinePrior, observations: Observations) -> Self:
         """Assumes at least ``order`` different x's, which makes H positive definite."""
         equations = normal_equations(prior, observations)
         # Balls widen by some bits in each row of the recurrences. That costs width, never truth.
@@ -50,7 +50,7 @@ class Posterior:
         raise InputError("model: its numbers differ too much in size; bring them nearer to 1")
 
     @classmethod
-    def _solved(cls, prior: Prior, freedom: int, equations: NormalEquations) -> Self:
+    def _solved(cls, prior: SplinePrior, freedom: int, equations: NormalEquations) -> Self:
         pivots, lower = _factor([[arb(entry) for entry in row] for row in equations.band])
         right_side = [arb(entry) for entry in equations.right_side]
         centre = _solve(pivots, lower, right_side)

@@ -7,7 +7,7 @@ from exactconley.dynamics.line.claims import Condition
 from exactconley.exact.enclosure import Enclosure
 from exactconley.models.model import Chances
 from exactconley.models.spline.chain import Failure, failures
-from exactconley.models.spline.posterior import BITS, Posterior
+from exactconley.models.spline.posterior import BITS, SplinePosterior
 from exactconley.precision import working_precision
 from exactconley.progress import track
 
@@ -15,10 +15,11 @@ from exactconley.progress import track
 _DIGITS = 4
 # Room at both ends, so that a checker's own rounding cannot leave them undecided.
 _SLACK = 2.0**-24
-_CELLS = 16, 64, 256
+# Cells are added, at a cost in time, until the inner points are within this factor of the values.
+_CELLS, _TIGHT = (16, 64, 256), 1.03
 
 
-def spline_chances(posterior: Posterior, conditions: list[Condition]) -> Chances:
+def spline_chances(posterior: SplinePosterior, conditions: list[Condition]) -> Chances:
     """The failure is at least one barrier's chance, and at most the sum of all their chances."""
     with working_precision(BITS):
         for cells in _CELLS:
@@ -40,7 +41,7 @@ def _fine_enough(each: list[Failure]) -> bool:
     """Whether the inner Bernstein points add little to the bound. Either answer is safe."""
     values = sum(float(failure.lower.upper()) for failure in each)
     points = sum(float(failure.worst_point.upper()) for failure in each)
-    return points <= 1.03 * values + 1e-9
+    return points <= _TIGHT * values + 1e-9
 
 
 def _between(low: arb, high: arb) -> Enclosure:

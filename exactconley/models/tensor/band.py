@@ -8,7 +8,7 @@ import numpy as np
 from exactconley.exact.column import Floats
 from exactconley.exact.interval import Interval, quiet
 from exactconley.exact.rounding import TINY, UP, gamma
-from exactconley.models.tensor import basis
+from exactconley.models import bsplines
 
 # A band's coefficients are whole numbers of steps. This many make the component's range.
 STEPS = 2**30
@@ -71,10 +71,10 @@ def _least(coefficients: Floats, cells: int) -> Floats:
     """
     values = np.nan_to_num(coefficients)
     # The vertices and their places on the pieces are exact. Each axis takes averages of four.
-    rounding = gamma((basis.ROUNDINGS + 4) * values.ndim) * np.abs(values).max() + TINY
+    rounding = gamma((bsplines.ROUNDINGS + 4) * values.ndim) * np.abs(values).max() + TINY
     vertices = np.arange(cells + 1)[:, None] / cells
     for size in coefficients.shape:
-        averages = basis.design(vertices, [size - 3]).toarray()
+        averages = bsplines.design(vertices, [size - 3]).toarray()
         values = np.tensordot(values, averages, (0, 1))
     for axis in range(values.ndim):
         rows = values.swapaxes(0, axis)

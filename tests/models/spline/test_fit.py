@@ -68,7 +68,10 @@ def test_few_even_samples_are_not_taken_as_exact(count):
     for seed in range(3):
         y = x * np.exp(2.6 * (1 - x)) + 0.02 * np.random.default_rng(seed).normal(size=count)
         assert (
-            float(re.search(r"deviation of (\S+?)\.?$", ec.certify(x, y).model.noise())[1]) > 0.005
+            float(
+                re.search(r"deviation of (\S+?)\.?$", ec.certify(x, y).model.description().noise)[1]
+            )
+            > 0.005
         )
 
 

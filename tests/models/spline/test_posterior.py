@@ -13,8 +13,8 @@ from exactconley.exact.column import Column
 from exactconley.exact.integers import over_one_denominator
 from exactconley.models.spline import normal_equations
 from exactconley.models.spline.observations import Observations
-from exactconley.models.spline.posterior import Posterior
-from exactconley.models.spline.prior import Prior
+from exactconley.models.spline.posterior import SplinePosterior
+from exactconley.models.spline.prior import SplinePrior
 from exactconley.precision import working_precision
 
 POSITIVE = st.sampled_from(["1/3", "1", "250", "1e-11"])
@@ -22,7 +22,7 @@ POSITIVE = st.sampled_from(["1/3", "1", "250", "1e-11"])
 
 def assert_holds(model, x, y):
     centre, scale, freedom = plain.posterior(model, x, y)
-    ours = Posterior.of(Prior.of(model), Observations.of(x, y))
+    ours = SplinePosterior.of(SplinePrior.of(model), Observations.of(x, y))
     size = model["pieces"] + 3
     assert ours.freedom == freedom
     with working_precision(8000):

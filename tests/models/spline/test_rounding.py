@@ -14,13 +14,13 @@ from exactconley.dynamics.line.claims import Condition
 from exactconley.models.spline import chain, probability
 from exactconley.models.spline.chain import Failure, crossing_bound, failures
 from exactconley.models.spline.observations import Observations
-from exactconley.models.spline.posterior import Posterior
-from exactconley.models.spline.prior import Prior
+from exactconley.models.spline.posterior import SplinePosterior
+from exactconley.models.spline.prior import SplinePrior
 from exactconley.models.student import tail
 from exactconley.precision import working_precision
 
 X, Y = (part.round(3) for part in plain.noisy(lambda x: 3 * x * (1 - x), 0, 1, 12, 0.05))
-POSTERIOR = Posterior.of(Prior.of(plain.stated()), Observations.of(X, Y))
+POSTERIOR = SplinePosterior.of(SplinePrior.of(plain.stated()), Observations.of(X, Y))
 POINT = Condition(0, F(1, 2), F(1, 2), None, F(4, 5))
 
 
@@ -108,7 +108,7 @@ def test_a_posterior_is_accurate_only_if_every_ball_is():
 @pytest.mark.parametrize("size", [1e-30, 1e30])
 def test_accuracy_is_relative_to_the_scale(size):
     model = plain.stated(floor=f"{1e-6 * size**2:.0e}")
-    posterior = Posterior.of(Prior.of(model), Observations.of(X, Y * size))
+    posterior = SplinePosterior.of(SplinePrior.of(model), Observations.of(X, Y * size))
     blurred = [c + arb(0, 1e-70 * size) for c in posterior.centre]
     assert not replace(posterior, centre=blurred)._is_accurate()
     blurred = [[a, b + arb(0, 1e-70 * size**2), *rest] for a, b, *rest in posterior.scale]
@@ -129,4 +129,4 @@ def test_a_far_tail_is_at_most_its_crude_bound_and_not_much_less(freedom):
 )
 def test_a_malformed_model_is_refused(change):
     with pytest.raises(ec.InputError, match=r"^model"):
-        Prior.of(plain.stated() | change)
+        SplinePrior.of(plain.stated() | change)

@@ -12,13 +12,14 @@ from scipy.special import stdtr
 
 from exactconley.checker.tensor_band import Bound
 from exactconley.checker.tensor_posterior import Law, failure_bound
+from exactconley.dynamics.space import Space
 from exactconley.exact.interval import Interval
 from exactconley.exact.points import Points
-from exactconley.models.tensor import basis
+from exactconley.models import bsplines
+from exactconley.models.draws import SplineDraws
 from exactconley.models.tensor.band import STEPS
-from exactconley.models.tensor.draws import BandDraws
-from exactconley.models.tensor.model import TensorModel
-from exactconley.models.tensor.posterior import Posterior, problem
+from exactconley.models.tensor.posterior import ComponentPosterior, problem
+from exactconley.models.tensor.prior import TensorPrior
 
 # Pieces, order, stiffness, weights, floor, noise and the offset of all numbers.
 CASES = {
@@ -53,9 +54,9 @@ def test_band_and_bound(name, monkeypatch):
     x, y, stated = case(name)
     samples = {"x": [c.texts() for c in x.columns], "y": [c.texts() for c in y.columns]}
     centres, variances, freedom = plain_tensor.posterior(samples, stated, 1)
-    model = TensorModel.of(stated, x, y)
+    model = TensorPrior.of(stated, x, y, [Space()] * len(x.columns))
     spline = model.components[1]
-    posterior = Posterior.of(spline, model.ranges, x, y.columns[1], 1)
+    posterior = ComponentPosterior.of(spline, model.ranges, x, y.columns[1], 1)
     band = posterior.band(Fraction(3)).to_dict()
     assert posterior.freedom == freedom
 
@@ -98,7 +99,7 @@ def test_the_floats_are_within_their_stated_errors(name):
     stated["components"][1] |= {"weights": ["1/9", "49"] * 10, "stiffness": ["1e12", "1/9"]}
     if name == "plain":
         stated["components"][1]["stiffness"][0] = f"{10**14}/9"
-    model = TensorModel.of(stated, x, y)
+    model = TensorPrior.of(stated, x, y, [Space()] * len(x.columns))
     spline, roots = model.components[1], [q("1/3"), q(7)] * 10
     floats = problem(spline, model.ranges, x, y.columns[1], 1)
 
@@ -126,13 +127,13 @@ def test_the_floats_are_within_their_stated_errors(name):
 @pytest.mark.parametrize("side", ["lower", "upper"])
 def test_draws_pass_one_bound_as_often_as_students_tail_says(side):
     x, y, stated = case("plain")
-    model = TensorModel.of(stated, x, y)
-    posterior = Posterior.of(model.components[0], model.ranges, x, y.columns[0], 0)
+    model = TensorPrior.of(stated, x, y, [Space()] * len(x.columns))
+    posterior = ComponentPosterior.of(model.components[0], model.ranges, x, y.columns[0], 0)
     band = posterior.band(Fraction(2))
     kept = getattr(band, side)[3, 2]
     band.lower[:] = band.upper[:] = np.nan
     getattr(band, side)[3, 2] = kept
-    held = BandDraws([(posterior, band)]).held(60_000, np.random.default_rng(0))
+    held = SplineDraws([posterior.within(band)]).held(60_000, np.random.default_rng(0))
     assert 1 - held / 60_000 == pytest.approx(stdtr(16, -2), rel=0.08)
 
 
@@ -140,9 +141,9 @@ def test_every_rounding_is_allowed_for(monkeypatch):
     """Real roundings are too small to show a lost term, so this takes them to be large."""
     u, up, tiny, slip = 1e-3, 1.01, 1e-3, 1e-4
     x, y, stated = case("weights and a floor")
-    model = TensorModel.of(stated, x, y)
+    model = TensorPrior.of(stated, x, y, [Space()] * len(x.columns))
     arguments = model.components[1], model.ranges, x, y.columns[1], 1
-    real = Posterior.of(*arguments)
+    real = ComponentPosterior.of(*arguments)
 
     def vague(column, ends):
         lo = (column.floats - float(ends[0])) / float(ends[1] - ends[0]) - 0.2
@@ -161,7 +162,7 @@ def test_every_rounding_is_allowed_for(monkeypatch):
     assert floats.target_error == pytest.approx((weights @ off**2) ** 0.5 * up + tiny)
 
     solution = replace(real.solution, drift=0.5, coefficients=-real.solution.coefficients)
-    band, averages = replace(real, solution=solution).band(Fraction(3)), basis.refinement((1, 4))
+    band, averages = replace(real, solution=solution).band(Fraction(3)), bsplines.refinement((1, 4))
     rounding = 9 * u * abs(solution.coefficients).max() + tiny
     radius = (solution.spreads(averages) * (3 * real.noise + 0.5) + rounding) * up * (1 + 2**-12)
     centre = averages @ solution.coefficients
@@ -169,9 +170,9 @@ def test_every_rounding_is_allowed_for(monkeypatch):
     assert (band.upper.ravel() == np.ceil(1000 * (centre + radius))).all()
     monkeypatch.setattr("exactconley.models.tensor.posterior.solve", lambda _: solution)
     noise = ((solution.misfit**2 + 5 / 16) / 11) ** 0.5 * up
-    assert Posterior.of(*arguments).noise == pytest.approx(noise)
+    assert ComponentPosterior.of(*arguments).noise == pytest.approx(noise)
 
 
 def test_the_far_corner_belongs_to_the_last_piece():
-    columns, values = basis.rows(np.ones((1, 2)), (2, 3))
-    assert columns.max() == 29 and values[0, -1] == pytest.approx(1 / 36)
+    row = bsplines.design(np.ones((1, 2)), (2, 3))
+    assert row.indices.max() == 29 and row[0, 29] == pytest.approx(1 / 36)

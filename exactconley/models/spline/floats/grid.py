@@ -8,10 +8,11 @@ import numpy as np
 
 from exactconley.dynamics.line.samples import Samples
 from exactconley.dynamics.space import Space
-from exactconley.exact.column import Column, Floats
-from exactconley.exact.numbers import nearest_float, rational
+from exactconley.exact.column import Column
+from exactconley.exact.numbers import nearest_float
 from exactconley.models.spline.floats.posterior import FloatPosterior
 
+# More edges let blocks end nearer to where they should, and slow the search.
 _FEWEST_EDGES = 1200
 
 
@@ -37,7 +38,9 @@ def centre_on_grid(
             )
     rows = x.searchsorted(Column.of(list(stated), "centre"), "left").tolist()
     exact |= zip(rows, stated.values(), strict=True)
-    return Samples(x, _column(y, exact), space.walls(x))
+    y[list(exact)] = [nearest_float(value) for value in exact.values()]
+    cells = [exact.get(row, value) for row, value in enumerate(y.tolist())]
+    return Samples(x, Column(y, cells), space.walls(x))
 
 
 def _grid(lo: Fraction, hi: Fraction, places: set[Fraction]) -> Column:
@@ -46,16 +49,7 @@ def _grid(lo: Fraction, hi: Fraction, places: set[Fraction]) -> Column:
     unit = Fraction(10) ** power
     step = max(k for k in (1, 2, 5) if k == 1 or k * unit * _FEWEST_EDGES <= hi - lo)
     multiples = range(math.floor(lo / unit / step + 1) * step, math.ceil(hi / unit), step)
-    exact = {nearest_float(place): place for place in places}
-    floats = np.union1d([float(f"{k}e{power}") for k in multiples], list(exact))
-    if all(rational(near) == place for near, place in exact.items()) and len(exact) == len(places):
-        return Column(floats)
-    return Column.of(sorted(places | {rational(near) for near in floats if near not in exact}), "x")
-
-
-def _column(values: Floats, exact: dict[int, Fraction]) -> Column:
-    """The values, with some rows replaced by exact numbers."""
-    if all(rational(nearest_float(value)) == value for value in set(exact.values())):
-        values[list(exact)] = [nearest_float(value) for value in exact.values()]
-        return Column(values)
-    return Column.of([exact.get(row, value) for row, value in enumerate(values)], "centre")
+    given = Column.of(list(places), "x")
+    others = np.setdiff1d([float(f"{k}e{power}") for k in multiples], given.floats)
+    both = Column.joined([given, Column(others)])
+    return both.take(both.argsort())

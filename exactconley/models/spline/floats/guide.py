@@ -21,8 +21,11 @@ from exactconley.models.spline.floats.posterior import FloatPosterior
 
 # Room is left for the Bernstein points of cells this short, as a share of the range.
 _CELL = 1 / 256
-# Places in one batch are more than so many vertices apart.
+# Places in one batch are more than so many vertices apart. Nearer ones show less shape.
 _APART = 12
+# Past the samples, the scale grows by this factor for each length of their range. More gives up
+# claims near the ends, and less trusts the prior's parabola.
+_EXTRAPOLATION = 5
 
 
 class _Curve(NamedTuple):
@@ -58,10 +61,10 @@ class SplineGuide(SmoothGuide):
         curvature = posterior.basis(self.x, 2).times(posterior.centre)
         self._set(self._curve(0).widened([-curvature * (_CELL * np.ptp(self.x)) ** 2 / 8]))
 
-    def wary(self) -> Self:
+    def cautious(self) -> Self:
         """With room for the corners that the samples show, and for a poor guess beyond them."""
         beyond = np.maximum(self._x[0] - self.x, self.x - self._x[-1]).clip(0) / np.ptp(self._x)
-        values = self._values._replace(scale=self._values.scale * (1 + 5 * beyond))
+        values = self._values._replace(scale=self._values.scale * (1 + _EXTRAPOLATION * beyond))
         return self._with(values.widened(self._corners.evident()))
 
     def with_room_for_corners(self) -> Self:
@@ -74,6 +77,7 @@ class SplineGuide(SmoothGuide):
         return guide
 
     def most_telling(self, conditions: Iterable[Condition], free: Mask, count: int) -> list[int]:
+        # A greedy I-optimal design: each sample takes the most from a weighted sum of variances.
         # A vertex weighs more the fewer scales it is from its barrier. Slopes follow the values.
         weights = np.zeros(len(self.x))
         for condition in conditions:
@@ -145,7 +149,7 @@ class SplineGuide(SmoothGuide):
         return vertices + 1, logs
 
     def path(self, places: Floats, random: np.random.Generator) -> Floats:
-        return self._posterior.basis(places).times(self._posterior.coefficients(1, random)[:, 0])
+        return self._posterior.basis(places).times(self._posterior.drawn(1, random)[:, 0])
 
     def _placed(self, condition: Condition) -> tuple[Indices, Floats, Floats]:
         """The vertices at a condition's ends, and its two barriers."""

@@ -5,28 +5,29 @@ from typing import Self
 
 import numpy as np
 
+from exactconley.dynamics.line.claims import Condition
 from exactconley.exact.column import Floats
 from exactconley.exact.numbers import nearest_float
-from exactconley.models.spline.floats.basis import Basis
-from exactconley.models.spline.posterior import Posterior
+from exactconley.models.bsplines import Basis
+from exactconley.models.draws import Inequalities, Student
+from exactconley.models.spline.posterior import SplinePosterior
+
+_PLACES = 400
 
 
 @dataclass(frozen=True, eq=False)
-class FloatPosterior:
-    """The coefficients are ``centre + root @ z``, for a standard Student vector z."""
+class FloatPosterior(Student):
+    """The law of the coefficients of a spline on [lo, hi]."""
 
     lo: float
     hi: float
-    freedom: int
-    centre: Floats
-    root: Floats
     # The estimated standard deviation of the noise in each piece.
     noise: Floats
     # That of each difference of the coefficients, under the prior.
     bending: Floats
 
     @classmethod
-    def of(cls, posterior: Posterior) -> Self:
+    def of(cls, posterior: SplinePosterior) -> Self:
         prior, size = posterior.prior, len(posterior.centre)
         deviation = float(posterior.variance.sqrt())
         # The root is deviation * L'^-1 diag(pivots)^(-1/2), by back substitution.
@@ -35,21 +36,26 @@ class FloatPosterior:
         for i in reversed(range(size)):
             root[i] -= [float(entry) for entry in posterior.lower[i][1:]] @ root[i + 1 : i + 4]
         return cls(
-            nearest_float(prior.lo),
-            nearest_float(prior.hi),
             posterior.freedom,
             np.array([float(c) for c in posterior.centre]),
             root[:size],
+            nearest_float(prior.lo),
+            nearest_float(prior.hi),
             deviation / np.sqrt([nearest_float(weight) for weight in prior.weights]),
             deviation / np.sqrt([nearest_float(value) for value in prior.stiffness]),
         )
 
     def basis(self, x: Floats, derivative: int = 0) -> Basis:
         """The B-splines at some places."""
-        return Basis.at(x, self.lo, self.hi, len(self.noise), derivative)
+        length = self.hi - self.lo
+        return Basis.at((x - self.lo) / length, len(self.noise), derivative, length)
 
-    def coefficients(self, count: int, random: np.random.Generator) -> Floats:
-        """Random coefficients, with one column for each of ``count`` maps."""
-        spread = np.sqrt(self.freedom / random.chisquare(self.freedom, count))
-        normal = random.standard_normal((len(self.centre), count))
-        return np.asarray(self.centre[:, None] + self.root @ normal * spread)
+    def within(self, conditions: list[Condition]) -> Inequalities:
+        """The conditions on a fine grid, for draws. This uses no Bernstein point and no chain."""
+        rows, bounds, identity = [], [], np.eye(len(self.centre))
+        for derivative, start, stop, *barriers in conditions:
+            count = 1 if start == stop else _PLACES
+            places = np.linspace(nearest_float(start), nearest_float(stop), count)
+            rows.append(self.basis(places, derivative).times(identity))
+            bounds += [[np.nan if end is None else nearest_float(end) for end in barriers]] * count
+        return Inequalities(self, np.vstack(rows), *np.transpose(bounds))

@@ -8,13 +8,14 @@ from typing import Self
 import numpy as np
 
 from exactconley.exact.column import Floats, Indices
-from exactconley.models.spline.floats.basis import Basis
+from exactconley.models.bsplines import Basis
 
 ORDER = 3
 # In units of the squared range of y.
 FLOOR = 1e-18
 _STIFFNESSES = 2.0 ** np.arange(-26, 30)
-# A stiffness is plausible if the log of its evidence is this near the best.
+# A stiffness is plausible if the log of its evidence is this near the best. More admits more
+# noise among nearly exact samples, and so wider bands.
 _PLAUSIBLE = 0.5
 
 
@@ -33,9 +34,9 @@ class Regression:
     weights: Floats
 
     @classmethod
-    def of(cls, x: Floats, y: Floats, lo: float, hi: float, pieces: int) -> Self:
-        """With equal weights."""
-        basis, triangles = Basis.at(x, lo, hi, pieces), np.zeros((pieces, 5, 5))
+    def of(cls, units: Floats, y: Floats, pieces: int) -> Self:
+        """With equal weights, for x's in the units in which the range is [0, 1]."""
+        basis, triangles = Basis.at(units, pieces), np.zeros((pieces, 5, 5))
         firsts = basis.piece.searchsorted(np.arange(pieces + 1))
         for piece, (i, j) in enumerate(pairwise(firsts)):
             rows = np.column_stack([basis.values[i:j], y[i:j]])
@@ -109,11 +110,11 @@ class Scan:
     lower_quartile: float
     mode: float
     # The least that leaves half of the degrees of freedom to the noise.
-    leaving_noise: float
+    half_residual: float
     # The effective number of parameters, the estimate of s^2, and the log of the evidence.
     parameters: float
     variance: float
     evidence: float
     # The largest s^2 that is plausible, and s^2 / stiffness at the lower quartile.
     most_variance: float
-    bending: float
+    prior_variance: float

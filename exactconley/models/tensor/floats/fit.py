@@ -15,8 +15,8 @@ import numpy as np
 
 from exactconley import limits
 from exactconley.exact.column import Column, Floats
-from exactconley.models.tensor import basis
-from exactconley.models.tensor.model import Spline
+from exactconley.models import bsplines
+from exactconley.models.tensor.prior import ComponentPrior
 
 # The prior is flat on functions that are linear along each axis. Order 3 gives wider bands.
 _ORDER = 2
@@ -48,7 +48,7 @@ class _Samples(NamedTuple):
     weights: Floats
 
 
-def fit(points: Floats, values: Floats, width: Fraction, loosest: int) -> Spline:
+def fit(points: Floats, values: Floats, width: Fraction, loosest: int) -> ComponentPrior:
     """The prior for samples in the units of the ranges. ``width`` is the component's own range."""
     samples, d = _Samples(points, values, np.ones(len(values))), points.shape[1]
     best = _best_pieces(_Fit(samples, (_PIECES[0],) * d, [0] * d, loosest))
@@ -61,7 +61,7 @@ def fit(points: Floats, values: Floats, width: Fraction, loosest: int) -> Spline
     exponents = tuple(map(fine.loosened, range(d)))
     # The floor makes up the noise that the undersmoothed spline takes for shape.
     absorbed = max(best.solved(best.exponents).misfit - fine.solved(exponents).misfit, 0)
-    return Spline(
+    return ComponentPrior(
         fine.pieces,
         _ORDER,
         tuple(Fraction(2) ** k for k in exponents),
@@ -100,10 +100,10 @@ class _Fit:
     ) -> None:
         self.samples, self.pieces, self.loosest = samples, pieces, loosest
         self.floor = len(samples.values) * _LEAST_NOISE**2
-        self.design = basis.design(samples.points, pieces)
+        self.design = bsplines.design(samples.points, pieces)
         self.moments = self.design.T @ (samples.weights * samples.values)
         self.gram = self._gram()
-        self.differences = [basis.differences(pieces, _ORDER, a) for a in range(len(pieces))]
+        self.differences = [bsplines.differences(pieces, _ORDER, a) for a in range(len(pieces))]
         self.penalties = [self._bands(each.T @ each) for each in self.differences]
         self.spectra, self.volume = [], 0.0
         for p in pieces:
@@ -119,7 +119,7 @@ class _Fit:
         """With the next number of pieces along some axes, or this fit if that is past a limit."""
         following = dict(pairwise(_PIECES))
         pieces = tuple(following.get(p, p) if a in axes else p for a, p in enumerate(self.pieces))
-        if pieces == self.pieces or basis.size(pieces) > limits.TENSOR_COEFFICIENTS:
+        if pieces == self.pieces or bsplines.size(pieces) > limits.TENSOR_COEFFICIENTS:
             return self
         # Start from the stiffnesses that give the same penalty to a smooth function.
         growth = np.log2(np.divide(pieces, self.pieces))

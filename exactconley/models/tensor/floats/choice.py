@@ -1,4 +1,4 @@
-"""From samples to a model: what is refused, the ranges, and which components are copies."""
+"""From samples to a prior: what is refused, the ranges, and which components are copies."""
 
 import math
 from collections.abc import Sequence
@@ -6,40 +6,31 @@ from fractions import Fraction
 
 import numpy as np
 
-from exactconley import limits
 from exactconley.dynamics.space import Space
 from exactconley.errors import InputError
 from exactconley.exact.column import Column, Floats
 from exactconley.exact.numbers import text
 from exactconley.exact.points import Points
 from exactconley.models.tensor.floats.fit import fit
-from exactconley.models.tensor.model import Copy, Range, Spline, TensorModel, extent, in_units, same
+from exactconley.models.tensor.prior import (
+    ComponentPrior,
+    Copy,
+    Range,
+    TensorPrior,
+    extent,
+    in_units,
+    same,
+)
 
 # Three times the number of functions that the prior leaves free.
 _FEWEST = {2: 12, 3: 24}
+# As shares of the samples' range: how far the box reaches past them, and how far to an end of the
+# space. A larger box holds more dynamics, but its rim rests on the prior.
+_MARGIN, _NEAR = Fraction(1, 32), Fraction(1, 4)
 
 
-def check_shape(x: Points, y: Points) -> None:
-    """Refuse tables that cannot be samples of a map of the plane or of space."""
-    d = len(x.columns)
-    if len(x) != len(y):
-        raise InputError(f"x has {len(x):,} rows and y has {len(y):,}; give one y for each x")
-    if d != len(y.columns):
-        raise InputError(
-            f"x has {d} columns and y has {len(y.columns)}; a map's values lie in the space of "
-            "its arguments, so give as many of each"
-        )
-    if d not in _FEWEST:
-        raise InputError(f"x and y have {d} columns; give one, two or three of each")
-    if len(x) > limits.TENSOR_SAMPLES:
-        raise InputError(
-            f"{len(x):,} samples are past the limit of {limits.TENSOR_SAMPLES:,} in two or three "
-            "dimensions; thin them out"
-        )
-
-
-def fitted_model(x: Points, y: Points, space: Sequence[Space], loosest: int) -> TensorModel:
-    """The model that the samples suggest, with no stiffness below ``2**loosest``."""
+def fitted_prior(x: Points, y: Points, space: Sequence[Space], loosest: int) -> TensorPrior:
+    """The prior that the samples suggest, with no stiffness below ``2**loosest``."""
     d = len(x.columns)
     if (distinct := len(np.unique(x.floats, axis=0))) < _FEWEST[d]:
         raise InputError(
@@ -48,8 +39,7 @@ def fitted_model(x: Points, y: Points, space: Sequence[Space], loosest: int) -> 
         )
     ranges = tuple(_range(x.columns[a], space[a], f"x[:, {a}]") for a in range(d))
     points = unit_points(x, ranges)
-    _check_spread(points)
-    components: list[Copy | Spline] = []
+    components: list[Copy | ComponentPrior] = []
     for k, (column, (lo, hi)) in enumerate(zip(y.columns, ranges, strict=True)):
         if copied := [a for a in range(d) if same(x.columns[a], column)]:
             components.append(Copy(copied[0]))
@@ -61,7 +51,7 @@ def fitted_model(x: Points, y: Points, space: Sequence[Space], loosest: int) -> 
                 "give the two in the same units"
             )
         components.append(fit(points, values, hi - lo, loosest))
-    return TensorModel(ranges, tuple(components))
+    return TensorPrior(ranges, tuple(components))
 
 
 def unit_values(column: Column, ends: Range) -> Floats:
@@ -86,23 +76,10 @@ def _range(column: Column, space: Space, name: str) -> Range:
             f"{name} runs from {text(least)} to {text(most)}, which floats cannot resolve; "
             "subtract a constant, or change the units"
         )
-    step = Fraction(10) ** math.floor(math.log10(width / 32))
-    lo, hi = math.floor((least - width / 32) / step), math.ceil((most + width / 32) / step)
+    margin = width * _MARGIN
+    step = Fraction(10) ** math.floor(math.log10(margin))
+    lo, hi = math.floor((least - margin) / step), math.ceil((most + margin) / step)
     return (
-        space.lo if space.lo is not None and least - space.lo < width / 4 else lo * step,
-        space.hi if space.hi is not None and space.hi - most < width / 4 else hi * step,
+        space.lo if space.lo is not None and least - space.lo < width * _NEAR else lo * step,
+        space.hi if space.hi is not None and space.hi - most < width * _NEAR else hi * step,
     )
-
-
-def _check_spread(points: Floats) -> None:
-    """The prior is flat on functions that are linear along each axis. Samples must fix those."""
-    flat = np.ones((len(points), 1))
-    for unit in points.T:
-        flat = np.hstack([flat, flat * (unit[:, None] - 0.5)])
-    sizes = np.linalg.svd(flat, compute_uv=False)
-    if sizes[-1] < 1e-5 * sizes[0]:
-        shape = "curve" if points.shape[1] == 2 else "surface"
-        raise InputError(
-            f"the points x lie on one {shape}, so they say nothing of the map away from it; "
-            "give fewer columns or lags, or add samples from other starting points"
-        )
