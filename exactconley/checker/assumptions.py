@@ -12,6 +12,7 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from exactconley.checker.columns import Column, rational
+from exactconley.checker.line.space import Bounds
 
 # The screens look at about this many samples, so that they cost little beside the proof.
 _MOST_SAMPLES = 1000
@@ -31,9 +32,6 @@ _LOPSIDED = fmpq(1, 5)
 _FAR_BEYOND = fmpq(1, 4)
 # With a sigma2 this many times below the samples' own, a bridge's band is half as wide as theirs.
 _ROUGHER = 4
-
-# An interval, in which None is no bound.
-Ends = tuple[fmpq | None, fmpq | None]
 
 
 class Assumptions(NamedTuple):
@@ -75,9 +73,9 @@ def spanned(values: Sequence[fmpq]) -> str:
     return low if low == high else f"{low} to {high}"
 
 
-def of_space(space: Sequence[Ends]) -> Iterator[str]:
+def of_space(space: Sequence[Bounds]) -> Iterator[str]:
     """A declared space keeps orbits in by decree."""
-    if any(end is not None for ends in space for end in ends):
+    if any(side.ends for side in space):
         sides = " x ".join(
             f"[{'-inf' if lo is None else short(lo)}, {'inf' if hi is None else short(hi)}]"
             for lo, hi in space

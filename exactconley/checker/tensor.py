@@ -9,10 +9,12 @@ from flint import arb, fmpq
 
 from exactconley import limits
 from exactconley.checker import assumptions
-from exactconley.checker.assumptions import Assumptions, Ends, spanned
+from exactconley.checker.assumptions import Assumptions, spanned
 from exactconley.checker.cubical.dynamics import FIELDS, prove_dynamics
 from exactconley.checker.cubical.grid import read_grid
+from exactconley.checker.cubical.rectangles import Image
 from exactconley.checker.enclosures import Known, Stated, prove_inside, prove_reached
+from exactconley.checker.line.space import Bounds
 from exactconley.checker.reading import (
     expect,
     fields,
@@ -31,7 +33,7 @@ _FIELDS = "samples", "model", "band", "probability", "failure", "confidence", "r
 
 Range = tuple[fmpq, fmpq]
 # From a cell and the number of cells along each axis, a component's values in its range's units.
-_Component = Callable[[Cell, int], Ends]
+_Component = Callable[[Cell, int], Bounds]
 
 
 def verify_samples(document: dict[str, Any]) -> Assumptions:
@@ -40,26 +42,16 @@ def verify_samples(document: dict[str, Any]) -> Assumptions:
     box = [(lo, hi) for lo, hi in read_grid(document).box]
     claimed = items(document["levels"], "levels") or document["reached"] is False
     expect(claimed, "levels", "without them nothing is claimed, so no confidence is reached")
-    space = _space(document.get("space", [[None, None]] * len(box)), box)
+    sides = items(document.get("space", [[None, None]] * len(box)), "space", len(box))
+    space = [Bounds.of(side, f"space[{a}]") for a, side in enumerate(sides)]
+    for a, side in enumerate(space):
+        expect(side.holds(*box[a]), f"space[{a}]", "it does not hold the box's side")
     image, model = prove_band(document, box)
     prove_dynamics(document, image, space)
     return model._replace(unusual=(*assumptions.of_space(space), *model.unusual))
 
 
-def _space(value: object, box: Sequence[Range]) -> list[Ends]:
-    space = []
-    for a, ends in enumerate(items(value, "space", len(box))):
-        name = f"space[{a}]"
-        lo, hi = (end if end is None else number(end, name) for end in items(ends, name, 2))
-        holds = (lo is None or lo <= box[a][0]) and (hi is None or box[a][1] <= hi)
-        expect(holds, name, "it does not hold the box's side")
-        space.append((lo, hi))
-    return space
-
-
-def prove_band(
-    document: dict[str, Any], box: Sequence[Range]
-) -> tuple[Callable[[Cell, int], list[Ends]], Assumptions]:
+def prove_band(document: dict[str, Any], box: Sequence[Range]) -> tuple[Image, Assumptions]:
     """Prove that the map lies in the band with the stated probability.
 
     Returns the image of a cell, on a grid of so many cells to an axis, and what that assumes.
@@ -100,11 +92,11 @@ def prove_band(
             components.append(partial(_between, lower, upper))
     _prove_probability(document, failure)
 
-    def image(cell: Cell, cells: int) -> list[Ends]:
+    def image(cell: Cell, cells: int) -> list[Bounds]:
         sides = []
         for component, (lo, hi) in zip(components, box, strict=True):
             low, high = (e if e is None else lo + (hi - lo) * e for e in component(cell, cells))
-            sides.append((low, high))
+            sides.append(Bounds(low, high))
         return sides
 
     for a, column in enumerate(x):
@@ -186,11 +178,10 @@ def _band(value: object, name: str, shape: list[int]) -> tuple[Bound, Bound]:
     return bounds[0], bounds[1]
 
 
-def _between(lower: Bound, upper: Bound, cell: Cell, cells: int) -> Ends:
-    return lower.on_cell(cell, cells), upper.on_cell(cell, cells)
+def _between(lower: Bound, upper: Bound, cell: Cell, cells: int) -> Bounds:
+    return Bounds(lower.on_cell(cell, cells), upper.on_cell(cell, cells))
 
 
-def _copied(axis: int, source: Range, target: Range, cell: Cell, cells: int) -> Ends:
+def _copied(axis: int, source: Range, target: Range, cell: Cell, cells: int) -> Bounds:
     ends = [source[0] + (source[1] - source[0]) * fmpq(cell[axis] + s, cells) for s in (0, 1)]
-    low, high = _in_units(ends, target)
-    return low, high
+    return Bounds(*_in_units(ends, target))

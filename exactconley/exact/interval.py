@@ -8,8 +8,7 @@ roots of nonnegative numbers are nonnegative. Callers silence NumPy's warnings w
 import math
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import numpy as np
 from flint import arb
@@ -17,23 +16,12 @@ from flint import arb
 from exactconley.exact.numbers import nearest_float
 from exactconley.exact.rounding import TINY, U, above, below, gamma
 
-P = ParamSpec("P")
-T = TypeVar("T")
-
 _EXP = [1 / math.factorial(k) for k in range(15, -1, -1)]
 _SIN = [(-1) ** k / math.factorial(2 * k + 1) for k in range(15, -1, -1)]
 _LOG_2 = 0.6931471805599453
 
-
-def quiet(function: Callable[P, T]) -> Callable[P, T]:
-    """Overflow and NaN mean "unknown" here, so they are no cause for a warning."""
-
-    @wraps(function)
-    def silenced(*arguments: P.args, **options: P.kwargs) -> T:
-        with np.errstate(all="ignore"):
-            return function(*arguments, **options)
-
-    return silenced
+# A decorator. Overflow and NaN mean "unknown" here, so they are no cause for a warning.
+quiet = np.errstate(all="ignore")
 
 
 class Interval:

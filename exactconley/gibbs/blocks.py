@@ -13,7 +13,7 @@ from exactconley.exact.interval import Interval
 from exactconley.exact.numbers import as_fmpq
 from exactconley.exact.reals import on_reals
 from exactconley.exact.taylor import Taylor
-from exactconley.gibbs.priors import Axis, Points, Range, Span, closed_range
+from exactconley.gibbs.priors import Axis, Range, Span, Values, closed_range
 
 # A label is the number of the set that holds a cell. An event has one set, and NO is the rest.
 UNDECIDED, YES, NO = -1, 0, 1
@@ -83,7 +83,7 @@ def decide(
             unsure[rows[~done & stuck]] = True
             rows, left, size = rows[~done & ~stuck], left[~done & ~stuck], size / 2
             rows, left = np.tile(rows, 2), np.concatenate([left, left + size])
-    if isinstance(axis, Points):  # An end or a middle may map exactly to an end.
+    if isinstance(axis, Values):  # An end or a middle may map exactly to an end.
         exact, edges = on_reals(step), [(as_fmpq(a), as_fmpq(b)) for a, b in block]
         for row in np.flatnonzero(unsure & ~refuted):
             tries = (x for a, b in edges for x in (a, (a + b) / 2, b))

@@ -15,9 +15,9 @@ from exactconley.exact.formula import Formula
 from exactconley.exact.interval import Interval
 from exactconley.exact.rounding import below
 from exactconley.exact.taylor import Taylor
-from exactconley.exact.tilted import Tilted
 from exactconley.gibbs.priors import Axis
 from exactconley.gibbs.shapes import forms, heights, measure
+from exactconley.gibbs.tilted import Tilted
 from exactconley.progress import track
 
 # A loss above this is taken for an orbit that escapes. Its bound is still kept.
@@ -26,7 +26,7 @@ CHUNK = 12_000
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Problem:
     """A map, data, and a loss that already includes psi."""
 
     step: Formula
@@ -76,35 +76,35 @@ class Cells:
         return Cells(*(np.concatenate(column, axis=-1) for column in columns))
 
 
-def weigh(model: Model, axes: tuple[Axis, Axis], shapes: Floats) -> Cells:
+def weigh(problem: Problem, axes: tuple[Axis, Axis], shapes: Floats) -> Cells:
     """Bound the weight of each cell of a box."""
     chunks = np.array_split(shapes, 1 + shapes.shape[1] // CHUNK, axis=1)
-    return Cells.joined([_weigh(model, axes, some) for some in track(chunks, "cells")])
+    return Cells.joined([_weigh(problem, axes, some) for some in track(chunks, "cells")])
 
 
-def _weigh(model: Model, axes: tuple[Axis, Axis], shapes: Floats) -> Cells:
-    step, loss = model.step.bind(Taylor), model.loss.bind(Taylor)
-    on_intervals = model.loss.bind(Interval)
+def _weigh(problem: Problem, axes: tuple[Axis, Axis], shapes: Floats) -> Cells:
+    step, loss = problem.step.bind(Taylor), problem.loss.bind(Taylor)
+    on_intervals = problem.loss.bind(Interval)
     (theta, start), (log_prior, taper) = forms(shapes, axes), measure(shapes, axes)
-    last, count = len(model.observations) - 1, shapes.shape[1]
+    last, count = len(problem.observations) - 1, shapes.shape[1]
     x, total, guide = start, Taylor.constant(Fraction(0)), _Guide(shapes, start)
     # `least` adds each loss's own lower bound, and so outlives a model that has blown up.
     least, seen = np.zeros(count), 0
     for k in range(last + 1):
         arrived = step(theta, x) if k else x
         x = arrived.renewed()
-        term = loss(x, Taylor.of(model.data[k]))
+        term = loss(x, Taylor.of(problem.data[k]))
         total += term.without_w()
         if k < last:
-            lower = np.fmax(np.broadcast_to(term.centre - term.radius, count), model.floors[k])
+            lower = np.fmax(np.broadcast_to(term.centre - term.radius, count), problem.floors[k])
             if len(wide := np.flatnonzero(np.broadcast_to(term.radius, count) > 1)):
                 states = Interval(*as_rows([x.range()], count)[0][:, wide])  # Sharper there.
-                lower[wide] = np.fmax(lower[wide], on_intervals(states, model.data[k]).lo)
+                lower[wide] = np.fmax(lower[wide], on_intervals(states, problem.data[k]).lo)
             least, seen = below(least + lower), k + 1
         guide.note(arrived, term, k)
         if not np.isfinite(x.radius).any():
             break
-    caps = (log_prior - Interval.point(least) - Interval.point(model.tails[seen])).hi
+    caps = (log_prior - Interval.point(least) - Interval.point(problem.tails[seen])).hi
     weights, states = Interval(-np.inf, caps), Interval(-np.inf, np.inf)
     means = [theta.range(), start.range(), states]
     if k == last:

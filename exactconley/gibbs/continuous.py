@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from exactconley.gibbs.cells import ESCAPED, Cells, Model, all_escape, weigh
+from exactconley.gibbs.cells import ESCAPED, Cells, Problem, all_escape, weigh
 from exactconley.gibbs.finite import Follower
 from exactconley.gibbs.priors import Box, Span
 from exactconley.gibbs.shapes import can_halve, halves, rectangles
 from exactconley.progress import track
 
 
-def weigh_box(model: Model, prior: Box, width: float, effort: int) -> Cells:
+def weigh_box(problem: Problem, prior: Box, width: float, effort: int) -> Cells:
     """Halve the least certain cells until Z is known to a factor of 1 + ``width``."""
     whole = np.array([[float(isinstance(axis, Span))] for axis in prior.axes])
-    cells = weigh(model, prior.axes, rectangles(0 * whole, whole))
+    cells = weigh(problem, prior.axes, rectangles(0 * whole, whole))
     for turn in track(count(1), "rounds of bisection"):
         top = cells.log_weights[1].max()
         if top < -ESCAPED:
@@ -27,41 +27,41 @@ def weigh_box(model: Model, prior: Box, width: float, effort: int) -> Cells:
         if excess <= 0:
             return cells
         if turn % 16 == 0:
-            _probe(model, prior, cells)
+            _probe(problem, prior, cells)
         gaps[~can_halve(cells.shapes, cells.cuts[0])] = -1
         chosen = np.flatnonzero(gaps >= gaps.clip(0).mean() * 0.999)
         chosen = chosen[np.argsort(-gaps[chosen])]
         # Halving a cell takes off about a third of its gap.
         needed = np.searchsorted(np.cumsum(gaps[chosen]), 4 * excess + 0.02 * gaps.sum()) + 1
-        chosen = chosen[: min(needed, max(0, effort) // cost(model))]
+        chosen = chosen[: min(needed, max(0, effort) // cost(problem))]
         if not len(chosen):
             break
-        effort -= max(len(chosen), 1000) * cost(model)  # A small round costs as much as this.
+        effort -= max(len(chosen), 1000) * cost(problem)  # A small round costs as much as this.
         kept = np.ones(len(cells), dtype=bool)
         kept[chosen] = False
         parents = cells[chosen]
-        cells = Cells.joined([cells[kept], halved(model, prior, parents, *parents.cuts)])
-    _probe(model, prior, cells)
+        cells = Cells.joined([cells[kept], halved(problem, prior, parents, *parents.cuts)])
+    _probe(problem, prior, cells)
     return cells
 
 
-def _probe(model: Model, prior: Box, cells: Cells) -> None:
+def _probe(problem: Problem, prior: Box, cells: Cells) -> None:
     """No effort helps where the model is undefined. An orbit in a heavy cell raises that."""
     lower, upper = cells.log_weights
     first, last, p, m, q, n = cells.shapes[:, np.argmax(upper + 10 * (lower == -np.inf))]
     u = first + 0.382 * (last - first)  # Off centre, so as to miss a lone pole at a round number.
     v = p + m * u + 0.414 * (q - p + (n - m) * u)
     negligible = min(ESCAPED, 60 - lower.max())
-    Follower(model).fit(prior.axes[0].value(u), prior.axes[1].value(v), negligible)
+    Follower(problem).fit(prior.axes[0].value(u), prior.axes[1].value(v), negligible)
 
 
-def cost(model: Model) -> int:
+def cost(problem: Problem) -> int:
     """The effort of halving one cell: a unit for each step, and 20 for each half's upkeep."""
-    return 2 * (len(model.observations) + 20)
+    return 2 * (len(problem.observations) + 20)
 
 
-def halved(model: Model, prior: Box, cells: Cells, axis: Any, tilt: Any) -> Cells:
+def halved(problem: Problem, prior: Box, cells: Cells, axis: Any, tilt: Any) -> Cells:
     """Both parts of each cell, weighed. A part weighs no more than the whole."""
-    parts = weigh(model, prior.axes, halves(cells.shapes, axis, tilt))
+    parts = weigh(problem, prior.axes, halves(cells.shapes, axis, tilt))
     parts.log_weights[1] = np.minimum(parts.log_weights[1], np.tile(cells.log_weights[1], 2))
     return parts

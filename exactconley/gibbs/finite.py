@@ -10,9 +10,9 @@ from flint import arb
 from exactconley.exact.enclosure import ball
 from exactconley.exact.interval import Interval
 from exactconley.exact.numbers import as_fmpq
-from exactconley.exact.orbits import Orbits, undefined
 from exactconley.exact.reals import on_reals
-from exactconley.gibbs.cells import ESCAPED, Cells, Model, all_escape, as_rows
+from exactconley.gibbs.cells import ESCAPED, Cells, Problem, all_escape, as_rows
+from exactconley.gibbs.orbits import Orbits, undefined
 from exactconley.gibbs.priors import Finite
 from exactconley.gibbs.screening import FLOAT_STEPS, least_losses
 from exactconley.gibbs.shapes import forms, rectangles
@@ -35,10 +35,10 @@ class Fit:
 class Follower:
     """Adds up the loss along single orbits."""
 
-    def __init__(self, model: Model) -> None:
-        self.orbits, self.loss = Orbits(model.step), on_reals(model.loss)
-        self.data = [as_fmpq(model.observations[k]) for k in range(len(model.observations))]
-        self.tails = [arb(tail) for tail in model.tails]
+    def __init__(self, problem: Problem) -> None:
+        self.orbits, self.loss = Orbits(problem.step), on_reals(problem.loss)
+        self.data = [as_fmpq(problem.observations[k]) for k in range(len(problem.observations))]
+        self.tails = [arb(tail) for tail in problem.tails]
 
     def fit(self, theta: Fraction, start: Fraction, ceiling: float) -> Fit:
         """Stops once the loss is sure to pass ``ceiling``, whatever the states that follow."""
@@ -69,15 +69,15 @@ class Follower:
 
 
 @working_precision(_BITS)
-def weigh_points(model: Model, prior: Finite, prune: bool = True) -> tuple[Cells, Fraction]:
+def weigh_points(problem: Problem, prior: Finite, prune: bool = True) -> tuple[Cells, Fraction]:
     """One cell for each point, and a shift: the true log weights are theirs minus the shift."""
-    count, n = len(prior), len(model.observations)
+    count, n = len(prior), len(problem.observations)
     logs = {w: ball(w).log() for w in set(prior.weights or [Fraction(1, count)])}
     log_priors = [logs[w] for w in prior.weights] if prior.weights else [*logs.values()]
     log_prior = Interval.of_balls(log_priors)[np.arange(count) % len(log_priors)]
     # Together, the dropped points weigh under exp(-60) of the best one.
     margin = 60 + math.log(count) if prune else math.inf
-    follower = Follower(model)
+    follower = Follower(problem)
     fits: dict[int, Fit] = {}
     bar = -ESCAPED  # A point is dropped once its log weight is sure to be below this.
 
@@ -91,8 +91,8 @@ def weigh_points(model: Model, prior: Finite, prune: bool = True) -> tuple[Cells
     # Screen ever longer stretches, and follow the best point of each round to raise the bar.
     caps, alive, length = np.empty(count), np.arange(count), min(n - 1, FLOAT_STEPS)
     while True:
-        least = least_losses(model, prior, alive, length)
-        rest = Interval.point(model.tails[length])
+        least = least_losses(problem, prior, alive, length)
+        rest = Interval.point(problem.tails[length])
         caps[alive] = (log_prior[alive] - Interval.point(least) - rest).hi
         follow(int(alive[np.argmax(caps[alive])]))
         kept = (caps[alive] >= bar) & ~np.isin(alive, [*fits])

@@ -16,7 +16,7 @@ from exactconley.exact.column import Column
 from exactconley.exact.formula import Source, read_formula
 from exactconley.exact.interval import Interval, quiet
 from exactconley.exact.numbers import Number, positive, whole
-from exactconley.gibbs.cells import Cells, Model
+from exactconley.gibbs.cells import Cells, Problem
 from exactconley.gibbs.continuous import weigh_box
 from exactconley.gibbs.finite import weigh_points
 from exactconley.gibbs.models import PowerLoss, read_step
@@ -69,15 +69,19 @@ def posterior(
     if not Fraction(1, 10**12) <= target <= 1:
         raise InputError(f"width: {shown(width)} must be from 1e-12 to 1")
     effort = whole(effort, "effort", 1, 10**12)
-    model = Model(read_step(step), read_formula(loss, "loss", "xy").scaled(temperature), data)
+    problem = Problem(read_step(step), read_formula(loss, "loss", "xy").scaled(temperature), data)
     if isinstance(prior, Box):
-        cells, shift = weigh_box(model, prior, 0.95 * float(target), effort), Fraction(0)
+        cells, shift = weigh_box(problem, prior, 0.95 * float(target), effort), Fraction(0)
         advice = "the effort ran out; raise effort, narrow the box or use fewer observations"
     else:
-        cells, shift = weigh_points(model, prior)
+        cells, shift = weigh_points(problem, prior)
         advice = "a comparison in the step or the loss could not be decided on some orbit"
-    fits = isinstance(prior, Box) or not _fits_badly(model, prior, cells, shift, loss, temperature)
-    result = Posterior(prior, target, model, cells, shift, effort, _reach(loss, temperature), tell)
+    fits = isinstance(prior, Box) or not _fits_badly(
+        problem, prior, cells, shift, loss, temperature
+    )
+    result = Posterior(
+        prior, target, problem, cells, shift, effort, _reach(loss, temperature), tell
+    )
     notes = [] if fits else [_NO_FIT]
     if not result.reached:
         notes.append(f"the enclosures hold, but may be wider than {float(target):g}: {advice}")
@@ -95,10 +99,10 @@ def _reach(loss: Source, psi: Fraction) -> float:
 
 
 def _fits_badly(
-    model: Model, prior: Finite, cells: Cells, shift: Fraction, loss: Source, psi: Fraction
+    problem: Problem, prior: Finite, cells: Cells, shift: Fraction, loss: Source, psi: Fraction
 ) -> bool:
     """A rule of thumb, in floats. It decides a warning, and no number."""
-    n, weights = len(model.observations), prior.weights
+    n, weights = len(problem.observations), prior.weights
     log_prior = [math.log(w.numerator) - math.log(w.denominator) for w in weights or ()]
     losses = float(shift) - cells.log_weights[0] + (log_prior or -math.log(len(prior)))
     best = int(np.argmin(losses))
@@ -109,8 +113,8 @@ def _fits_badly(
         # (Laurent and Massart's bound).
         return bool(losses[best] / Interval.constant(psi).hi > n / 2 + math.sqrt(12 * n) + 12)
     # With no noise level to go by, compare with predicting each observation from the one before.
-    cost, data = model.loss.bind(Interval), model.data
-    predicted = model.step.bind(Interval)(Interval.constant(prior[best][0]), data[:-1])
+    cost, data = problem.loss.bind(Interval), problem.data
+    predicted = problem.step.bind(Interval)(Interval.constant(prior[best][0]), data[:-1])
     perfect = np.broadcast_to(cost(data, data).hi, n)
     one_step = np.sum(cost(predicted, data[1:]).hi - perfect[1:])
     allowed = (1.2 + 3 / math.sqrt(n)) * one_step + 1e-9

@@ -22,7 +22,7 @@ Range: TypeAlias = tuple[Fraction, Fraction]
 
 
 @dataclass(frozen=True)
-class Points:
+class Values:
     """Increasing values. Place i is value i."""
 
     values: tuple[Fraction, ...]
@@ -53,7 +53,7 @@ class Points:
 
 @dataclass(frozen=True)
 class Span:
-    """An interval, whose places run from 0 to 1. The methods are those of `Points`."""
+    """An interval, whose places run from 0 to 1. The methods are those of `Values`."""
 
     lo: Fraction
     hi: Fraction
@@ -82,14 +82,14 @@ class Span:
         return list(pairwise(lo + (hi - lo) * Fraction(k, count) for k in range(count + 1)))
 
 
-Axis: TypeAlias = Points | Span
+Axis: TypeAlias = Values | Span
 
 
 @dataclass(frozen=True, eq=False)
 class Finite:
     """Finitely many points. ``weights`` are positive and sum to one; None is uniform."""
 
-    axes: tuple[Points, Points]
+    axes: tuple[Values, Values]
     places: Indices  # One row for each axis.
     weights: tuple[Fraction, ...] | None = None
 
@@ -133,11 +133,11 @@ def check_grid_size(points: int) -> None:
         )
 
 
-def _ranked(column: Column) -> tuple[Points, Indices]:
+def _ranked(column: Column) -> tuple[Values, Indices]:
     values = [column[i] for i in range(len(column))]
     distinct = tuple(dict.fromkeys(values[i] for i in column.argsort()))
     ranks = {value: rank for rank, value in enumerate(distinct)}
-    return Points(distinct), np.array([ranks[value] for value in values])
+    return Values(distinct), np.array([ranks[value] for value in values])
 
 
 def box(theta: Any, start: Any) -> Box | Finite:
@@ -145,7 +145,7 @@ def box(theta: Any, start: Any) -> Box | Finite:
     sides = closed_range(theta, "theta"), closed_range(start, "start")
     if all(lo == hi for lo, hi in sides):
         return grid(sides[0][:1], sides[1][:1])
-    first, second = (Span(lo, hi) if lo < hi else Points((lo,)) for lo, hi in sides)
+    first, second = (Span(lo, hi) if lo < hi else Values((lo,)) for lo, hi in sides)
     return Box((first, second))
 
 

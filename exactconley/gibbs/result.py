@@ -19,7 +19,7 @@ from exactconley.exact.numbers import Number, as_fmpq, positive, whole
 from exactconley.exact.reals import on_reals
 from exactconley.gibbs import blocks
 from exactconley.gibbs.blocks import NO, UNDECIDED, YES, Labels
-from exactconley.gibbs.cells import Cells, Model, total_weight
+from exactconley.gibbs.cells import Cells, Problem, total_weight
 from exactconley.gibbs.continuous import cost, halved
 from exactconley.gibbs.finite import weigh_points
 from exactconley.gibbs.priors import Box, Finite, Range, closed_range
@@ -54,7 +54,7 @@ class Posterior:
 
     prior: Finite | Box = field(repr=False)
     width: Fraction
-    _model: Model = field(repr=False)
+    _problem: Problem = field(repr=False)
     _cells: Cells = field(repr=False)
     _shift: Fraction = field(repr=False)
     _effort: int = field(repr=False)
@@ -74,7 +74,7 @@ class Posterior:
     @quiet
     def rate(self) -> Enclosure:
         """-log(Z_n) / n."""
-        return self._log_evidence(Fraction(-1, len(self._model.observations)))
+        return self._log_evidence(Fraction(-1, len(self._problem.observations)))
 
     @cached_property
     @quiet
@@ -142,10 +142,10 @@ class Posterior:
         source = self
         if isinstance(self.prior, Finite) and self._reach == math.inf:
             # Nothing bounds where a dropped orbit ends, so none may be dropped.
-            cells, shift = weigh_points(self._model, self.prior, prune=False)
+            cells, shift = weigh_points(self._problem, self.prior, prune=False)
             source = replace(self, _cells=cells, _shift=shift)
         mean = source._average(_STATE)
-        scale = self._model.data.absolute().hi.max()
+        scale = self._problem.data.absolute().hi.max()
         if not float(mean.upper) - float(mean.lower) < 1000 * scale + 1:
             self._tell("unlikely orbits may end far away and widen the mean; use mass(state=...)")
         return mean
@@ -181,7 +181,7 @@ class Posterior:
 
         def label(cells: Cells) -> Labels:
             sides, back = np.unique(cells.shapes[0] + 1j * cells.shapes[1], return_inverse=True)
-            step, axis = self._model.step, self.prior.axes[0]
+            step, axis = self._problem.step, self.prior.axes[0]
             with working_precision(_BITS):
                 return blocks.decide(step, axis, sides.real, sides.imag, block, cycle)[back]
 
@@ -237,14 +237,14 @@ class Posterior:
             axes = _narrowing(cells.shapes, axis)
             again = (labels < 0) & can_halve(cells.shapes, axes)
             again &= cells.log_weights[1] > allowed - np.log(np.count_nonzero(again))
-            affordable, wanted = effort // cost(self._model), np.flatnonzero(again)
+            affordable, wanted = effort // cost(self._problem), np.flatnonzero(again)
             again[wanted[np.argsort(-cells.log_weights[1, wanted])[affordable:]]] = False
-            effort -= int(np.count_nonzero(again)) * cost(self._model)
+            effort -= int(np.count_nonzero(again)) * cost(self._problem)
             if isinstance(self.prior, Finite) or not again.any():
                 done.append((labels, cells))
                 return np.hstack([d[0] for d in done]), Cells.joined([d[1] for d in done])
             done.append((labels[~again], cells[~again]))
-            cells = halved(self._model, self.prior, cells[again], axes[again], 0)
+            cells = halved(self._problem, self.prior, cells[again], axes[again], 0)
 
     def _shares(
         self, label: Labeller, count: int, axis: int | None, share: int = 2
@@ -300,7 +300,7 @@ class Posterior:
         # Any centre is valid. One near the mean keeps the weights' uncertainty from counting twice.
         centre = Interval.point(guess if np.isfinite(guess) else 0.0)
         # |x - centre| exp(-last loss) is at most reach + |y - centre|, wherever x has gone.
-        lever = Interval.point(reach) + (self._model.data[-1] - centre).absolute()
+        lever = Interval.point(reach) + (self._problem.data[-1] - centre).absolute()
         bound = ((Interval.point(cells.log_caps) - top).exp() * lever).hi
         terms = (weights * (values - centre)).meet(Interval(-bound, bound))
         mean = centre + terms.total() / weights.total()

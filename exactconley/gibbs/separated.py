@@ -11,8 +11,8 @@ from exactconley.errors import InputError
 from exactconley.exact.formula import Source
 from exactconley.exact.interval import Interval, quiet
 from exactconley.exact.numbers import Number, as_fmpq, positive, whole
-from exactconley.exact.orbits import Orbits
 from exactconley.gibbs.models import read_step
+from exactconley.gibbs.orbits import Orbits
 from exactconley.gibbs.priors import Finite, grid
 from exactconley.precision import working_precision
 from exactconley.progress import track

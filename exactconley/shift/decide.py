@@ -19,7 +19,7 @@ from exactconley.shift.lattices import (
     saturation,
     stack,
 )
-from exactconley.shift.result import ShiftEquivalence, Verdict, Witness
+from exactconley.shift.result import Answer, ShiftEquivalence, Witness
 
 
 def shift_equivalence(a: Any, b: Any, *, ring: str | int = "Z") -> ShiftEquivalence:
@@ -36,7 +36,7 @@ def shift_equivalence(a: Any, b: Any, *, ring: str | int = "Z") -> ShiftEquivale
     characteristic = ring if isinstance(ring, int) else 0
     over_a, over_b = Operator(a, characteristic), Operator(b, characteristic)
     if reason := obstructions.invariant_factor_difference(over_a, over_b):
-        return ShiftEquivalence(Verdict("different"), reason, ring)
+        return ShiftEquivalence(Answer("different"), reason, ring)
     if ring != "Z":
         return _equivalent(over_a.matrix, over_b.matrix, *field_witness(over_a, over_b), ring)
     if a == b:
@@ -44,13 +44,13 @@ def shift_equivalence(a: Any, b: Any, *, ring: str | int = "Z") -> ShiftEquivale
     left, right = _reduce(over_a), _reduce(over_b)
     r = _compare(left.matrix, right.matrix)
     if isinstance(r, str):
-        return ShiftEquivalence(Verdict("different"), r, ring)
+        return ShiftEquivalence(Answer("different"), r, ring)
     if r is None:
         reason = (
             "the matrices are equivalent over Q and no invariant separates them, "
             "but the bounded search found no witness"
         )
-        return ShiftEquivalence(Verdict("undecided"), reason, ring)
+        return ShiftEquivalence(Answer("undecided"), reason, ring)
     completed = complete(left.matrix, r)
     assert completed is not None
     s, lag = completed
@@ -135,7 +135,7 @@ def _equivalent(a: Any, b: Any, r: Any, s: Any, lag: int, ring: str | int) -> Sh
     if not (a * r == r * b and s * a == b * s and r * s == a**lag and s * r == b**lag):
         raise AssertionError("a witness of shift equivalence fails its equations")
     reason = f"AR = RB, SA = BS, RS = A^{lag} and SR = B^{lag}"
-    return ShiftEquivalence(Verdict("equivalent"), reason, ring, Witness(_rows(r), _rows(s), lag))
+    return ShiftEquivalence(Answer("equivalent"), reason, ring, Witness(_rows(r), _rows(s), lag))
 
 
 def _rows(a: Any) -> list[list[Any]]:

@@ -1,12 +1,11 @@
 """Integer linear algebra. A lattice is the matrix whose rows are its basis."""
 
-import random
 from collections.abc import Sequence
 from functools import reduce
 from math import gcd
 from typing import Any
 
-from flint import fmpz, fmpz_mat, fmpz_mod_ctx, fmpz_mod_mat
+from flint import fmpz, fmpz_mat
 
 
 def stack(rows: Sequence[Sequence[Any]], width: int) -> fmpz_mat:
@@ -61,34 +60,7 @@ def integer_combinations(rows: fmpz_mat, denominator: fmpz) -> fmpz_mat:
     """A reduced basis of the integer vectors in the lattice ``rows`` / ``denominator``."""
     if denominator == 1:
         return rows.lll()
-    modulus, rng = fmpz_mod_ctx(denominator), random.Random(0)
-    basis, residues = identity(rows.nrows()), fmpz_mod_mat(rows, modulus)
-    # One random combination of the columns' congruences usually implies most of the others.
-    while residues:
-        weights = fmpz_mod_mat([[rng.getrandbits(16)] for _ in range(rows.ncols())], modulus)
-        step = _solutions([int(x) for x in (residues * weights).entries()], int(denominator))
-        residues = fmpz_mod_mat(step, modulus) * residues
-        # The lattice holds every multiple of the denominator, so below the diagonal, residues do.
-        rest = enumerate((step * basis).tolist())
-        basis = fmpz_mat([[x % denominator for x in row[:i]] + row[i:] for i, row in rest])
-    return (basis.lll() * rows / denominator).lll()
-
-
-def _solutions(values: list[int], modulus: int) -> fmpz_mat:
-    """A triangular basis of the y for which y . values is 0 modulo ``modulus``."""
-    basis = []
-    # Throughout, carrier . values is congruent to the gcd of the modulus and the values so far.
-    carrier, common = [0] * len(values), modulus
-    for i, value in enumerate(values):
-        smaller = gcd(common, value)
-        order = common // smaller
-        basis.append([-(value // smaller) * x % modulus for x in carrier])
-        basis[i][i] = order
-        if order > 1:
-            weight = pow(value // smaller, -1, order)
-            carrier = [(smaller - weight * value) // common * x % modulus for x in carrier]
-            carrier[i], common = weight, smaller
-    return fmpz_mat(basis)
+    return (annihilator(rows.transpose(), denominator).lll() * rows / denominator).lll()
 
 
 def content(a: fmpz_mat) -> fmpz:
@@ -145,18 +117,15 @@ def restriction(a: fmpz_mat, lattice: fmpz_mat) -> fmpz_mat:
     return divide(columns, a * columns)
 
 
-def span_modulo(rows: fmpz_mat, p: int) -> fmpz_mat:
-    """The lattice that these rows generate together with p Z^n."""
-    echelon, dimension = fmpz_mod_mat(rows, fmpz_mod_ctx(p)).rref()
-    basis: list[list[Any]] = (identity(rows.ncols()) * p).tolist()
-    for row in int_rows(echelon)[:dimension]:
-        basis[row.index(1)] = row
-    return fmpz_mat(basis)
+def span_modulo(rows: fmpz_mat, m: int | fmpz) -> fmpz_mat:
+    """The lattice that these rows generate together with m Z^n."""
+    residues = [[x % m for x in row] for row in rows.tolist()]
+    return row_span(fmpz_mat(residues + (identity(rows.ncols()) * m).tolist()))
 
 
-def annihilator(rows: fmpz_mat, p: int) -> fmpz_mat:
-    """The lattice of vectors whose product with each of these rows is 0 modulo p."""
-    return divide(span_modulo(rows, p), identity(rows.ncols()) * p).transpose()
+def annihilator(rows: fmpz_mat, m: int | fmpz) -> fmpz_mat:
+    """The lattice of vectors whose product with each of these rows is 0 modulo m."""
+    return divide(span_modulo(rows, m), identity(rows.ncols()) * m).transpose()
 
 
 def coprime_part(number: int, other: int) -> int:

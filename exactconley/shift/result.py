@@ -12,7 +12,7 @@ _NOT_A_BOOL = (
 )
 
 
-class Verdict(str):
+class Answer(str):
     """``"equivalent"``, ``"different"`` or ``"undecided"``: a string that has no truth value."""
 
     __slots__ = ()
@@ -46,7 +46,7 @@ def _json_rows(rows: list[list[Any]]) -> list[list[int | str]]:
 class ShiftEquivalence:
     """A verdict and its grounds. Only an "equivalent" one has a witness."""
 
-    verdict: Verdict
+    verdict: Answer
     reason: str
     ring: str | int
     witness: Witness | None = field(default=None, repr=False, hash=False)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from itertools import combinations
 from typing import Any
 
+import numpy as np
 from flint import fmpz_mat, nmod_poly
 
 from exactconley import limits
@@ -14,7 +15,7 @@ from exactconley.errors import InputError, shown
 from exactconley.exact.numbers import integer
 from exactconley.shift import integer_matrix, invariant_factors, shift_equivalence
 from exactconley.validation.fields import fields, items
-from exactconley.validation.report import Judgement, Verdict
+from exactconley.validation.report import Judgement, Outcome
 
 # Past so many generators, no dense matrix is built in the hope that it will reduce.
 _DENSE = 5 * limits.MATRIX_SIZE
@@ -82,11 +83,9 @@ def cmgdb_factors(value: str, name: str) -> list[dict[int, int]]:
     return [{k: c for k, c in factor.items() if c} for factor in factors]
 
 
-def _compare_cmgdb(factors: list[dict[int, int]], true: HomologyMap) -> tuple[Verdict, str]:
-    wrong: tuple[Verdict, str] = "refuted", _describe(true)
-    residues = [c % 5 for c in true.polynomial]
-    while not residues[-1]:  # A multiple of 5 is nilpotent there.
-        residues.pop()
+def _compare_cmgdb(factors: list[dict[int, int]], true: HomologyMap) -> tuple[Outcome, str]:
+    wrong: tuple[Outcome, str] = "refuted", _describe(true)
+    residues = _without_x([c % 5 for c in true.polynomial])  # A multiple of 5 is nilpotent there.
     if sum(max(factor) - min(factor) for factor in factors) != len(residues) - 1:
         return wrong
     claimed = [
@@ -110,11 +109,8 @@ def _compare_cmgdb(factors: list[dict[int, int]], true: HomologyMap) -> tuple[Ve
     return "confirmed", f"right modulo 5; {_describe(true)}"
 
 
-def _compare_matrix(rows: list[list[int]], true: HomologyMap) -> tuple[Verdict, str]:
-    polynomial = [int(c) for c in reversed(fmpz_mat(rows).charpoly().coeffs())]
-    while not polynomial[-1]:
-        polynomial.pop()
-    if polynomial != true.polynomial:
+def _compare_matrix(rows: list[list[int]], true: HomologyMap) -> tuple[Outcome, str]:
+    if _without_x(fmpz_mat(rows).charpoly().coeffs()[::-1]) != true.polynomial:
         return "refuted", _describe(true)
     if true.rank and not (len(rows) == true.size and rows == true.matrix):
         if (reduced := _reduced(true)) is None:
@@ -131,10 +127,13 @@ def _coefficients(value: Any, name: str) -> list[int]:
     return [integer(entry, place) for place, entry in entries]
 
 
-def _compare_polynomial(claimed: list[int], true: HomologyMap) -> tuple[Verdict, str]:
-    while claimed and not claimed[-1]:
-        claimed = claimed[:-1]
-    return "confirmed" if claimed == true.polynomial else "refuted", _describe(true)
+def _compare_polynomial(claimed: list[int], true: HomologyMap) -> tuple[Outcome, str]:
+    return "confirmed" if _without_x(claimed) == true.polynomial else "refuted", _describe(true)
+
+
+def _without_x(coefficients: list[Any]) -> list[Any]:
+    """A polynomial, highest degree first, without its factor x^k."""
+    return np.trim_zeros(coefficients, "b")
 
 
 def _reduced(true: HomologyMap) -> list[list[int]] | None:

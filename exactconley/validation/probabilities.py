@@ -13,7 +13,7 @@ from exactconley.errors import InputError, shown
 from exactconley.exact.enclosure import Enclosure
 from exactconley.exact.numbers import Number, decimal_context, decimal_text, rational
 from exactconley.validation.fields import fields
-from exactconley.validation.report import Judgement, Vague, Verdict
+from exactconley.validation.report import Judgement, Outcome, Vague
 
 # A decimal stays one: it keeps its written digits, and 3e-156346014 is too long for a Fraction.
 Written: TypeAlias = Decimal | Fraction
@@ -89,7 +89,7 @@ class _Claim(NamedTuple):
             tolerance = Tolerance(half, _ZERO)
         return cls(point, point, tolerance, _text(point))
 
-    def verdict(self, truth: Enclosure, complement: Enclosure, digits: int) -> Verdict:
+    def verdict(self, truth: Enclosure, complement: Enclosure, digits: int) -> Outcome:
         """Each end is rounded against the verdict that it supports."""
         down, up = (decimal_context(digits + 10, way) for way in (ROUND_FLOOR, ROUND_CEILING))
         least, most = (self._slack(way) for way in (down, up))

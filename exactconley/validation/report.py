@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any, Literal, NoReturn, TypeAlias, get_args
 
-Verdict: TypeAlias = Literal["confirmed", "refuted", "undecided"]
+Outcome: TypeAlias = Literal["confirmed", "refuted", "undecided"]
 
 
 class _NotABool:
@@ -17,7 +17,7 @@ class Judgement(_NotABool):
     """The verdict on the claim in one field. ``truth`` is the true value as JSON, or None."""
 
     claim: str
-    verdict: Verdict
+    verdict: Outcome
     reason: str
     truth: Any = None
 
@@ -36,7 +36,7 @@ class ClaimsReport(_NotABool):
     judgements: tuple[Judgement, ...]
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> Outcome:
         """Refuted if any claim is, else undecided if any is, else confirmed."""
         found = {judgement.verdict for judgement in self.judgements}
         if "refuted" in found:
@@ -49,7 +49,7 @@ class ClaimsReport(_NotABool):
 
     def __str__(self) -> str:
         counts = Counter(judgement.verdict for judgement in self.judgements)
-        total = ", ".join(f"{counts[verdict]} {verdict}" for verdict in get_args(Verdict))
+        total = ", ".join(f"{counts[verdict]} {verdict}" for verdict in get_args(Outcome))
         return "\n".join([*map(str, self.judgements), total])
 
     def __repr__(self) -> str:

@@ -8,6 +8,7 @@ from exactconley.dynamics.line.lattice import Lattice, Tile
 from exactconley.dynamics.line.runs import merged
 from exactconley.errors import InputError
 from exactconley.exact.numbers import text
+from exactconley.exact.words import abridged
 from exactconley.progress import track
 from exactconley.validation.fields import claimed_run, fields, items, position
 from exactconley.validation.indices import judge_map, no_tile
@@ -73,6 +74,5 @@ def _judge_index(value: Any, name: str, tile: Tile | None) -> Iterator[Judgement
         yield from judge_map(part, place, None if tile is None else tile.index[k])
 
 
-def _describe(positions: Sequence[int], names: Sequence[str], most: int = 6) -> str:
-    rest = f" and {len(positions) - most:,} more" if len(positions) > most else ""
-    return ", ".join(names[k] for k in positions[:most]) + rest or "nothing"
+def _describe(positions: Sequence[int], names: Sequence[str]) -> str:
+    return abridged(positions, 6, names.__getitem__) or "nothing"

@@ -10,7 +10,7 @@ from flint import arb
 
 from exactconley.exact.interval import Interval
 from exactconley.exact.taylor import Taylor
-from exactconley.exact.tilted import Tilted
+from exactconley.gibbs.tilted import Tilted
 from exactconley.precision import working_precision
 
 COUNT = 100

@@ -11,11 +11,11 @@ from exactconley import gibbs
 from exactconley.exact.column import Column
 from exactconley.exact.enclosure import ball
 from exactconley.exact.formula import read_formula
-from exactconley.exact.orbits import STRIDE, Orbits
 from exactconley.gibbs import shapes
-from exactconley.gibbs.cells import Model, total_weight, weigh
+from exactconley.gibbs.cells import Problem, total_weight, weigh
 from exactconley.gibbs.finite import weigh_points
 from exactconley.gibbs.models import read_step
+from exactconley.gibbs.orbits import STRIDE, Orbits
 from exactconley.gibbs.priors import Span
 from exactconley.gibbs.screening import least_losses
 from exactconley.precision import working_precision
@@ -77,7 +77,7 @@ def test_the_total_weight():
 
 
 def model_of(step, loss, data):
-    return Model(read_step(step), read_formula(loss, "loss", "xy"), Column.of(data, "y"))
+    return Problem(read_step(step), read_formula(loss, "loss", "xy"), Column.of(data, "y"))
 
 
 def test_tails_are_below_the_sums_of_the_floors():

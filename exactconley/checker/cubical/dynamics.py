@@ -8,7 +8,8 @@ from exactconley.checker.cubical.graph import Graph
 from exactconley.checker.cubical.grid import Grid, read_grid, table, table_rows
 from exactconley.checker.cubical.indices import prove_index, read_index
 from exactconley.checker.cubical.levels import Level, prove_levels
-from exactconley.checker.cubical.rectangles import Image, Space, cut_off
+from exactconley.checker.cubical.rectangles import Image, cut_off
+from exactconley.checker.line.space import Bounds
 from exactconley.checker.reading import expect, fields, integers, items, need, numbers, require
 from exactconley.progress import track
 
@@ -20,7 +21,7 @@ _REQUIRED, _OPTIONAL = (
 
 
 def prove_dynamics(
-    document: dict[str, Any], image: Image, space: Space | None = None, operations: int = 1
+    document: dict[str, Any], image: Image, space: list[Bounds] | None = None, operations: int = 1
 ) -> None:
     """Prove the `FIELDS`, for every continuous map with these images, cut off at ``space``.
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from operator import add, mul, neg, sub, truediv
 from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpq, fmpq_mpoly_ctx
@@ -29,6 +30,7 @@ _FUNCTIONS: dict[str, Callable[..., Interval | None]] = {
     "max": intervals.maximum,
     **{f: getattr(intervals, f) for f in ("exp", "log", "sqrt", "sin", "cos", "tanh", "floor")},
 }
+_ARITHMETIC: dict[str, Any] = {"+": add, "-": sub, "*": mul, "/": truediv, "neg": neg}
 # Polynomials are sought only in short formulas, and a larger one than this is left unexpanded.
 _PARTS, _TERMS, _DEGREE, _BITS = 600, 100, 16, 4096
 
@@ -102,9 +104,10 @@ class Formula:
 
 
 def _seamless(operations: list[Operation]) -> set[int]:
-    """The places of where(a < b, yes, no) at which a - b divides yes - no, so yes = no where a = b.
+    """The places of where(a < b, yes, no) at which yes = no wherever a = b.
 
-    These are polynomials over Q, in which every other kind of operation is a new unknown.
+    The proof is an identity yes - no = q (a - b), which is multiplied out, so it does not matter
+    how q was found. Its terms are polynomials over Q, with an unknown for each part not expanded.
     """
     if len(operations) > _PARTS or all(each.name != "<" for each in operations):
         return set()
@@ -112,26 +115,20 @@ def _seamless(operations: list[Operation]) -> set[int]:
     known: list[Any] = []
     found = set()
     for place, (name, operands, value) in enumerate(operations):
-        whole = polynomial = ring.gen(place)
-        match name, [known[i] for i in operands]:
-            case "number", [] if value is not None:
-                polynomial = ring.constant(value)
-            case "neg", [a]:
-                polynomial = -a
-            case "+", [a, b]:
-                polynomial = a + b
-            case "-", [a, b]:
-                polynomial = a - b
-            case "*", [a, b]:
-                polynomial = a * b
-            case "/", [a, b] if b.is_constant() and b != 0:
-                polynomial = a / b
-            case "power", [a] if value == 2 or (value and value <= _DEGREE and len(a) <= 3):
-                polynomial = a ** int(value.p)
-            case "<", [a, b, yes, no] if a != b:
-                if (yes - no).gcd(a - b).total_degree() == (a - b).total_degree():
-                    found.add(place)
+        parts, polynomial = [known[i] for i in operands], ring.gen(place)
+        if name == "<":
+            test, jump = parts[0] - parts[1], parts[2] - parts[3]
+            if test != 0 and (jump // test) * test == jump:
+                found.add(place)
+        elif name == "number" and value is not None:
+            polynomial = ring.constant(value)
+        elif name in _ARITHMETIC and (name != "/" or parts[1].total_degree() == 0):
+            polynomial = _ARITHMETIC[name](*parts)
+        elif (
+            name == "power" and value and (value == 2 or (value <= _DEGREE and len(parts[0]) <= 3))
+        ):
+            polynomial = parts[0] ** int(value.p)
         large = len(polynomial) > _TERMS or polynomial.total_degree() > _DEGREE
         large = large or any(c.height_bits() > _BITS for c in polynomial.coeffs())
-        known.append(whole if large else polynomial)
+        known.append(ring.gen(place) if large else polynomial)
     return found

@@ -10,6 +10,7 @@ from exactconley.checker.cubical.chains import ChainMap, Faces, Pair
 from exactconley.checker.cubical.graph import Graph
 from exactconley.checker.cubical.grid import table
 from exactconley.checker.cubical.lattices import Lattice, Vector, add, combination, transposed
+from exactconley.checker.line.indices import as_stated
 from exactconley.checker.reading import expect, fields, flag, integers, items, need, require
 
 
@@ -25,7 +26,7 @@ def read_index(stated: object, name: str, dimension: int) -> list[fmpz_mat]:
         expect(small, place, "it is past the limit on a matrix's entries")
         matrices.append(fmpz_mat(len(rows), len(rows), entries))
         place = f"{name}[{k}].polynomial"
-        right = integers(part["polynomial"], place) == _polynomial(matrices[k])
+        right = integers(part["polynomial"], place) == as_stated(matrices[k].charpoly())
         require(right, place, "it is not the matrix's")
     return matrices
 
@@ -56,8 +57,10 @@ def prove_index(
         true, change = _nonsingular(
             *_on_homology(cocycles, cycles, images, projected), stated.nrows()
         )
-        known = _polynomial(true)
-        require(known == _polynomial(stated), place, f"the index has the polynomial {known}")
+        known = as_stated(true.charpoly())
+        require(
+            known == as_stated(stated.charpoly()), place, f"the index has the polynomial {known}"
+        )
         if len(known) > 1:  # Otherwise both are nilpotent, and so shift equivalent.
             closed = not any(map(pair.boundary, witnesses[k]))
             proved = closed and _intertwines(true, change, stated)
@@ -147,9 +150,3 @@ def _coordinates(lattice: Lattice, vector: Vector) -> Vector:
     found = lattice.coordinates(vector)
     assert found is not None
     return found
-
-
-def _polynomial(matrix: fmpz_mat) -> list[int]:
-    """The characteristic polynomial without its factor x^k, highest degree first."""
-    coefficients = [int(c) for c in matrix.charpoly().coeffs()]
-    return coefficients[next(k for k, c in enumerate(coefficients) if c) :][::-1]

@@ -8,13 +8,13 @@ from typing import Any, TypeAlias
 from flint import fmpq
 
 from exactconley.checker.cubical.grid import Cell, Grid
+from exactconley.checker.line.space import Bounds
 from exactconley.checker.reading import need, require
 from exactconley.precision import working_precision
 
 # Given a cell and its level's size: for each axis, two rationals or balls between which the image
 # lies. An end is None if it is unknown, and the whole is None if the map may not be continuous.
 Image: TypeAlias = Callable[[Cell, int], Sequence[tuple[Any, Any]] | None]
-Space: TypeAlias = Sequence[tuple[fmpq | None, fmpq | None]]
 # The first cell along each axis, and then the last along each.
 Rectangle: TypeAlias = tuple[int, ...]
 
@@ -27,7 +27,7 @@ _FINEST, _NARROWINGS = 2**30, 128
 _PIECES, _OPERATIONS, _FEW_PIECES = 2**17, 2**22, 2**12
 
 
-def cut_off(image: Image, space: Space) -> Image:
+def cut_off(image: Image, space: Sequence[Bounds]) -> Image:
     """The images of the map whose values are moved to the nearest point of the space."""
 
     def moved(value: Any, least: fmpq | None, most: fmpq | None) -> Any:

@@ -4,7 +4,9 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from functools import cached_property
+from itertools import dropwhile
 from math import prod
+from operator import not_
 from typing import TypeAlias, TypeVar
 
 from flint import fmpz_mat, fmpz_poly
@@ -77,10 +79,7 @@ class Pair:
             # Taking boundaries, H_1 is the kernel of the map from the shores onto their intervals.
             homes = {source[0]: image[0] for source, image in self._shores.items()}
             whole = _of_cycles(_cycles(self._shores)) // _of_cycles(_cycles(homes))
-        coefficients = [int(c) for c in reversed(whole.coeffs())]
-        while not coefficients[-1]:
-            coefficients.pop()
-        return coefficients
+        return as_stated(whole)
 
     @cached_property
     def attractors(self) -> list[list[int]]:
@@ -115,6 +114,11 @@ def prove_index(line: Line, tile: Tile, value: object, name: str) -> Pair:
         require(rows == true, f"{where}.{form}", "is not the map that the samples induce")
         require(polynomial == pair.polynomial(degree), f"{where}.polynomial", "is not the matrix's")
     return pair
+
+
+def as_stated(polynomial: fmpz_poly) -> list[int]:
+    """A characteristic polynomial without its factor x^k, highest degree first."""
+    return [int(c) for c in dropwhile(not_, polynomial.coeffs())][::-1]
 
 
 def _cycles(image: dict[Node, Node]) -> list[list[Node]]:
