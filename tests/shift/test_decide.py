@@ -102,9 +102,16 @@ def test_ideal_multiples_find_what_short_vectors_miss(monkeypatch):
 def test_congruences_find_what_short_vectors_miss(monkeypatch):
     monkeypatch.setattr(search, "eigenvalue_primes", lambda a: [])
     rng = random.Random(4)
-    for _ in range(3):
-        a = triangular(rng, 6, (7, 101, -1009))
-        assert_witness(a, random_equivalent(a, rng, 60))
+    monkeypatch.setattr(search, "EFFORT", 300_000)
+    starts = [triangular(rng, 6, (7, 101, -1009)) for _ in range(8)]
+    pairs = [(a, random_equivalent(a, rng, 60)) for a in starts]
+
+    def decided():
+        return sum(shift_equivalence(*pair).verdict == "equivalent" for pair in pairs)
+
+    with_them = decided()
+    monkeypatch.setattr(search.congruences, "candidates", lambda *_: ())
+    assert with_them >= decided() + 4
 
 
 def test_a_large_signed_permutation_is_matched_with_its_relabelling():
