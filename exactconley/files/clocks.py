@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from exactconley.errors import InputError
-from exactconley.exact.column import Floats, Indices
+from exactconley.exact.column import Floats, Indices, Mask
 from exactconley.exact.series import single_steps
 from exactconley.files.body import Body
 from exactconley.files.cells import MISSING, plain_numbers
@@ -16,17 +16,17 @@ from exactconley.files.dates import DAY, MONTH, ORIGIN, looks_dated, read_dates
 from exactconley.files.layout import stem
 from exactconley.files.table import Sheet
 
-# The parts of a calendar from the coarsest on: their names, how far each counts, and its length
+# The parts of a calendar from the coarsest on: their names, first and last numbers, and lengths
 # in months and in seconds.
 _PARTS = {
-    "year": ("year|yr|yyyy|jahr|ann[eé]e|a[nñ]o", np.inf, 12, 0),
-    "quarter": ("quarter|qtr", 4, 3, 0),
-    "month": ("month|mon?|monat|mois|mes", 12, 1, 0),
-    "week": ("week|wk|woche", 53, 0, 7 * DAY),
-    "day": ("day|dy|doy|date|jour|d[ií]a", 366, 0, DAY),
-    "hour": ("hour", 24, 0, 3600),
-    "minute": ("minute", 60, 0, 60),
-    "second": ("second", 60, 0, 1),
+    "year": ("year|yr|yyyy|jahr|ann[eé]e|a[nñ]o", ORIGIN.year, np.inf, 12, 0),
+    "quarter": ("quarter|qtr", 1, 4, 3, 0),
+    "month": ("month|mon?|monat|mois|mes", 1, 12, 1, 0),
+    "week": ("week|wk|woche", 1, 53, 0, 7 * DAY),
+    "day": ("day|dy|doy|date|jour|d[ií]a", 1, 366, 0, DAY),
+    "hour": ("hour", 0, 24, 0, 3600),
+    "minute": ("minute", 0, 60, 0, 60),
+    "second": ("second", 0, 60, 0, 1),
 }
 # What each kind of column says already, so that the calendar does not count it twice.
 _COVERS = {
@@ -61,6 +61,16 @@ class Clock(NamedTuple):
         return np.datetime64(ORIGIN) + span if np.any(self.times > _YEAR) else None
 
 
+class Steps(NamedTuple):
+    """How far a clock moves from each value to the next, and which steps span no gap."""
+
+    clock: Clock
+    times: Any
+    backwards: bool
+    lengths: Floats
+    single: Mask
+
+
 def time_columns(sheet: Sheet) -> list[int]:
     """The columns that are called a time, or that hold changing dates or times of day."""
     found: list[int] = []
@@ -89,34 +99,22 @@ def may_count(sheet: Sheet, index: int) -> bool:
     return bool(_TIME_WORD.search(sheet.names[index])) or (sheet.has_index and index == 0)
 
 
-def follow_time(
-    body: Body, columns: list[int], now: Indices, then: Indices
-) -> tuple[Clock, Floats]:
-    """The first clock that runs one way, and its steps from ``now`` to ``then``."""
+def follow_time(body: Body, columns: list[int], now: Indices, then: Indices) -> Steps:
+    """The steps from ``now`` to ``then``, by the first clock that runs one way."""
     clocks = list(_clocks(body, columns, now, then))
     # Hours or months are taken to start again only if no clock runs on by itself.
     for wrapped in (False, True):
         found = []
         for clock in clocks:
-            steps, half = clock.times[then] - clock.times[now], clock.cycle / 2
-            if wrapped and half:
-                steps = half - (half - steps) % clock.cycle
+            steps, half = clock.times[then] - clock.times[now], clock.cycle / 2 * wrapped
+            steps = half - (half - steps) % clock.cycle if half else steps
             if (steps > 0).all() or (steps < 0).all():
-                found.append((clock, steps))
+                moments = None if half else clock.moments()
+                found.append(
+                    Steps(clock, moments, steps[0] < 0, abs(steps), single_steps(abs(steps)))
+                )
         if found:
-            clock, steps = found[0]
-            for other, rival in found[1:]:
-                differ = single_steps(abs(steps)) != single_steps(abs(rival))
-                if (
-                    other.columns == clock.columns
-                    and (differ := differ | (steps * rival < 0)).any()
-                ):
-                    raise InputError(
-                        f"{body.place(clock.columns[0], then[differ.argmax()])}: the date is "
-                        "ambiguous, since the order of day, month and year decides what follows "
-                        "what; write the dates like 2024-01-31, or give `time` none"
-                    )
-            return clock._replace(cycle=clock.cycle * wrapped), steps
+            return _agreed(body, then, *found)
     ways = (np.sign(c.times[then] - c.times[now]) for c in clocks if c.columns == clocks[0].columns)
     signs = max(ways, key=lambda way: abs(way.sum()))
     wrong = np.argmax(signs != (-1 if signs.sum() < 0 else 1))
@@ -128,9 +126,21 @@ def follow_time(
     )
 
 
-def follow_counter(
-    body: Body, index: int, now: Indices, then: Indices
-) -> tuple[Clock, Floats] | None:
+def _agreed(body: Body, then: Indices, steps: Steps, *others: Steps) -> Steps:
+    """Other readings of the same columns must agree, and other columns may show more gaps."""
+    for other in others:
+        differ = (other.single != steps.single) | (other.backwards != steps.backwards)
+        if other.clock.columns == steps.clock.columns and differ.any():
+            raise InputError(
+                f"{body.place(steps.clock.columns[0], then[differ.argmax()])}: the date is "
+                "ambiguous, since the order of day, month and year decides what follows what; "
+                "write the dates like 2024-01-31, or give `time` none"
+            )
+    apart = [other.single for other in others if other.clock.columns[0] not in steps.clock.columns]
+    return steps._replace(single=np.all([steps.single, *apart], axis=0))
+
+
+def follow_counter(body: Body, index: int, now: Indices, then: Indices) -> Steps | None:
     """`follow_time` for a column that is not called a time, if it plainly counts the rows."""
     counts = _counts(body, index)
     steps = np.nan_to_num(counts[then] - counts[now])
@@ -144,7 +154,9 @@ def follow_counter(
             f"{body.sheet.name}: column {body.sheet.title(index)} counts down, so the order is "
             "ambiguous; name it with `time` if the newest row is first, or else give `time` none"
         )
-    return Clock([index], counts * np.sign(usual)), np.maximum(steps * np.sign(usual), 0)
+    onward = np.maximum(steps * np.sign(usual), 0)
+    times = counts if np.all(steps > 0) else None
+    return Steps(Clock([index], counts), times, False, onward, single_steps(onward))
 
 
 def _clocks(body: Body, columns: list[int], now: Indices, then: Indices) -> Iterator[Clock]:
@@ -156,7 +168,9 @@ def _clocks(body: Body, columns: list[int], now: Indices, then: Indices) -> Iter
         missing = np.flatnonzero(np.isnan(clocks[0].times))
         for row in missing[np.isin(missing, now) | np.isin(missing, then)][:1]:
             place = body.place(index, row)
-            raise InputError(f"{place}: the time is missing; fill it in, or give `time` none")
+            raise InputError(
+                f"{place}: the time is missing or unreadable; mend it, or give `time` none"
+            )
     repeated = {"", *(name for part in parts for name in _COVERS.get(part, ()))}
     parts = {part: index for part, index in parts.items() if part not in repeated}
     if len(parts) > 1:
@@ -177,7 +191,7 @@ def _readings(body: Body, index: int) -> tuple[str, list[Clock]]:
         part = next((part for part, (names, *_) in _PARTS.items() if re.fullmatch(names, name)), "")
         if not part and _is_hhmm(counts, head):
             return "time", [_dated([index], 60 * (counts - 40 * (counts // 100)))]
-        cycle = _PARTS[part][1] if part in ("quarter", "month", "hour") else 0
+        cycle = _PARTS[part][2] if part in ("quarter", "month", "hour") else 0
         return part, [Clock([index], counts, False, cycle if np.nanmax(counts) <= cycle else 0)]
     readings = read_dates(body.texts[index], partial(body.place, index))
     if re.fullmatch(rf"(?i){MONTH}\.?", head[0]):
@@ -192,26 +206,23 @@ def _dated(columns: list[int], seconds: Floats, example: str = "0000") -> Clock:
     """Without a date, a year or a century, a time starts again after a day, a week and so on."""
     latest = np.nanmax(np.abs(seconds), initial=0)
     century = 0 if re.search(r"\d{4}", example) else _CENTURY
-    return Clock(
-        columns, seconds, True, next((c for c in (DAY, 7 * DAY, _YEAR) if latest < c), century)
-    )
+    cycle = next((length for length in (DAY, 7 * DAY, _YEAR) if latest < length), century)
+    return Clock(columns, seconds, True, cycle)
 
 
 def _calendar(given: dict[str, Floats]) -> Floats:
     """Seconds from a date and a time of day, or from a year, a month, a day and so on."""
     months: Any = 0
     seconds: Any = given.get("date", 0)
-    for part, (_, most, in_months, in_seconds) in _PARTS.items():
+    for part, (_, first, most, in_months, in_seconds) in _PARTS.items():
         if part in given:
             if np.nanmax(given[part]) > most:  # It never starts again, so it needs no coarser part.
                 months = seconds = 0
-            count = given[part] - (
-                ORIGIN.year if part == "year" else in_months > 0 or in_seconds >= DAY
-            )
+            count = given[part] - first
             months, seconds = months + in_months * count, seconds + in_seconds * count
     start = np.datetime64(ORIGIN, "M")
-    first = (start + np.clip(np.nan_to_num(months), -1e9, 1e9).astype(int)).astype("M8[s]")
-    return np.asarray((first - start).astype(float) + seconds + given.get("time", 0))
+    month = (start + np.clip(np.nan_to_num(months), -1e9, 1e9).astype(int)).astype("M8[s]")
+    return np.asarray((month - start).astype(float) + seconds + given.get("time", 0))
 
 
 def _is_hhmm(counts: Floats, head: list[str]) -> bool:

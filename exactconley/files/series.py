@@ -7,14 +7,21 @@ import numpy as np
 
 from exactconley.errors import InputError, shown
 from exactconley.exact.column import Floats, Indices
-from exactconley.exact.series import EVEN, Series, single_steps
+from exactconley.exact.series import EVEN, Series
 from exactconley.exact.words import counted
 from exactconley.files.body import Body
-from exactconley.files.clocks import Clock, follow_counter, follow_time, may_count, time_columns
+from exactconley.files.clocks import (
+    Clock,
+    Steps,
+    follow_counter,
+    follow_time,
+    may_count,
+    time_columns,
+)
 from exactconley.files.dates import DAY
 from exactconley.files.table import Choice, Choices, Sheet
 
-_UNITS = {"year": 365.25 * DAY, "month": 30.44 * DAY, "day": DAY, "hour": 3600, "minute": 60}
+_UNITS = {"day": DAY, "hour": 3600, "minute": 60, "second": 1}
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,19 +47,16 @@ class SeriesColumns:
         groups, found = sheet.find(group, "group"), time_columns(sheet)
         timed = found if time is None else [] if time == "none" else sheet.find(time, "time")
         taken = groups + apart
-        value, *more = sheet.find(column, option) or sheet.defaults(
-            [option], taken + (timed or found)
-        )
+        chosen = sheet.find(column, option) or sheet.defaults([option], taken + (timed or found))
+        value, *more = chosen
         if more or value in taken or (time is not None and value in timed):
             raise InputError(
                 f"{sheet.name}: `{option}` takes one column, and not that of a group or the time"
             )
         timed = [i for i in timed if i not in [value, *taken]]
-        others = [
-            i for i in sheet.numeric if time is None and not timed and i not in [value, *taken]
-        ]
+        others = [i for i in sheet.numeric if i not in [value, *taken]]
         counters = [i for i in others if may_count(sheet, i) or (i == 0 and not groups)]
-        return cls(value, groups, timed, counters)
+        return cls(value, groups, timed, counters if time is None and not timed else [])
 
     def __iter__(self) -> Iterator[int]:
         return iter([self.value, *self.groups, *self.timed, *self.counters])
@@ -69,40 +73,41 @@ def read_series(body: Body, columns: SeriesColumns) -> tuple[Series, Indices, st
     order = np.argsort(codes, kind="stable")
     now, then = order[:-1], order[1:]
     runs = _runs(body) + np.cumsum(codes < 0)
-    linked = (codes[now] == codes[then]) & (runs[now] == runs[then]) & present[now] & present[then]
+    linked = (codes[now] == codes[then]) & present[now] & present[then]
+    gaps = np.sum(linked & (runs[now] != runs[then]))
+    linked &= runs[now] == runs[then]
     now, then = now[linked], then[linked]
 
-    following = np.full(len(values), -1)
+    sheet, lines, following = body.sheet, body.lines, np.full(len(values), -1)
     series = Series(values, following, groups=codes if labels else None, labels=labels)
-    what, missing = body.sheet.called([columns.value]), np.sum(~present)
+    words = sheet.called([columns.value])
     if labels:
-        what += f" in {counted(len(labels), 'group')} of {body.sheet.called(columns.groups)}"
-    tally = f"{counted(present.sum(), 'value')}, {missing:,} missing"
-    if missing and isinstance(body.sheet.content, list):
-        tally += " (as is a formula with no saved value)"
-    counts = (follow_counter(body, index, now, then) for index in columns.counters if len(now))
-    timing = next(filter(None, counts), None)
-    if columns.timed and len(now):
-        timing = follow_time(body, columns.timed, now, then)
-    if timing is None:
+        words += f" in {counted(len(labels), 'group')} of {sheet.called(columns.groups)}"
+    if not len(now) or not (steps := _follow(body, columns, now, then)):
         following[now] = then
-        return series, body.lines, f"{what}, in the file's order; {tally}"
+        words += ", in the file's order"
+    else:
+        _check_steps_agree(body, steps, codes[now], labels)
+        earlier, later = (then, now) if steps.backwards else (now, then)
+        following[earlier[steps.single]] = later[steps.single]
+        gaps += np.sum(~steps.single)
+        name = " and ".join(filter(None, (sheet.names[index] for index in steps.clock.columns)))
+        series = replace(series, times=steps.times, time_name=name)
+        step = _step_text(steps.clock, steps.lengths[steps.single | ~steps.single.any()])
+        words += f", timed by {sheet.called(steps.clock.columns)} in steps of {step}"
+        if steps.backwards:
+            series, lines = series.take(np.arange(len(lines))[::-1]), lines[::-1]
+            words += ", newest first"
+    words += f"; {counted(present.sum(), 'value')}, {np.sum(~present):,} missing"
+    if isinstance(sheet.content, list) and not present.all():
+        words += " (as is any formula with no saved value)"
+    return series, lines, f"{words}, {counted(int(gaps), 'gap')}"
 
-    clock, steps = timing
-    backwards, steps = steps[0] < 0, np.abs(steps)
-    _check_steps_agree(body, clock, steps, codes[now], labels)
-    single = single_steps(steps)
-    earlier, later = (then, now) if backwards else (now, then)
-    following[earlier[single]] = later[single]
-    name = " and ".join(filter(None, (body.sheet.names[index] for index in clock.columns)))
-    series = replace(series, times=None if clock.cycle else clock.moments(), time_name=name)
-    rows = np.arange(len(values))[:: -1 if backwards else 1]
-    words = (
-        f"{what}, timed by {body.sheet.called(clock.columns)} in steps of "
-        f"{_step_text(clock, steps[single])}{', newest first' * bool(backwards)}; {tally}, "
-        f"{counted((~single).sum(), 'gap')} in time"
-    )
-    return series.take(rows) if backwards else series, body.lines[rows], words
+
+def _follow(body: Body, columns: SeriesColumns, now: Indices, then: Indices) -> Steps | None:
+    if columns.timed:
+        return follow_time(body, columns.timed, now, then)
+    return next(filter(None, (follow_counter(body, i, now, then) for i in columns.counters)), None)
 
 
 def group_codes(body: Body, groups: list[int]) -> tuple[Indices, tuple[str, ...]]:
@@ -125,35 +130,30 @@ def _runs(body: Body) -> Indices:
     return np.concatenate([[0], np.cumsum((empty > spacing) | (voids > 0))])
 
 
-def _check_steps_agree(
-    body: Body, clock: Clock, steps: Floats, codes: Indices, labels: tuple[str, ...]
-) -> None:
+def _check_steps_agree(body: Body, steps: Steps, codes: Indices, labels: tuple[str, ...]) -> None:
     """Refuse to pool groups that are each evenly spaced, by different steps: their maps differ."""
     if len(labels) < 2:
         return
-    ordered = steps[np.lexsort((steps, codes))]
+    clock, ordered = steps.clock, steps.lengths[np.lexsort((steps.lengths, codes))]
     group, start, count = np.unique(codes, return_index=True, return_counts=True)
-    usual = ordered[start + count // 6]
+    usual = ordered[start + count // 6]  # In an even group, the half from here on are alike.
     even = np.flatnonzero((count > 2) & (ordered[start + 2 * count // 3] <= EVEN * usual))
     if len(even) and usual[even].max() > EVEN * usual[even].min():
         ends = even[[usual[even].argmin(), usual[even].argmax()]]
-        short, long = (
-            f"{_step_text(clock, usual[[k]])} in {shown(labels[group[k]])}" for k in ends
-        )
+        one, other = (f"{_step_text(clock, usual[[k]])} in {shown(labels[group[k]])}" for k in ends)
         raise InputError(
-            f"{body.sheet.name}: the groups' time steps differ, with {short} and {long}, so no one "
+            f"{body.sheet.name}: the groups' time steps differ, with {one} and {other}, so no one "
             "map fits them; use `each` in place of `group`, or give `time` none to pool them anyway"
         )
 
 
-def _step_text(clock: Clock, steps: Floats) -> str:
-    step = float(np.median(steps))
-    about = "about " * bool(steps.max() > EVEN * steps.min())
+def _step_text(clock: Clock, lengths: Floats) -> str:
+    step = float(np.median(lengths))
+    about = "about " * bool(lengths.max() > EVEN * lengths.min())
     if not clock.dated:
         return f"{about}{step:.6g}"
-    unit = next(
-        (unit for unit, length in _UNITS.items() if EVEN * step >= length > DAY or step >= length),
-        "second",
-    )
-    count = step / _UNITS.get(unit, 1)
-    return about + counted(round(count, 0 if unit in ("year", "month") else 3), unit)
+    for unit, days in (("year", 365.25), ("month", 30.44)):
+        if (count := round(step / DAY / days)) and abs(step / DAY - count * days) < 3:
+            return about + counted(count, unit)
+    unit = next((unit for unit, seconds in _UNITS.items() if step >= seconds), "second")
+    return about + counted(float(f"{step / _UNITS[unit]:.4g}"), unit)

@@ -13,7 +13,7 @@ from exactconley.files.cells import NUMBER
 from exactconley.files.formats import Arrays, array_cells, open_table
 from exactconley.files.layout import Layout, find_layout, stem
 from exactconley.files.rows import Row, find_separator, numbered_lines, split_rows
-from exactconley.files.storage import PathLike
+from exactconley.files.storage import PathLike, label
 
 Choice: TypeAlias = str | int | None
 Choices: TypeAlias = Choice | Sequence[str | int]
@@ -34,6 +34,7 @@ class Sheet:
 
     def __init__(self, path: PathLike, choices: Sequence[Choices], sheet: str | None) -> None:
         self.content, self.name = content, name = open_table(path, sheet)
+        self.file = label(path)
         given = [choice for item in choices for choice in _listed(item)]
         named = [choice for choice in given if isinstance(choice, str) and not choice.isdigit()]
         single = len(choices) == 1 and (

@@ -75,6 +75,7 @@ def test_every_spelling_shows_the_order_and_the_gaps(saved, beat, header, spelli
         ("census", lambda k: 1990 + k),
         ("site,elapsed days", lambda k: f"a,{7 * k}"),
         ("step,time", lambda k: f"{k},{k / 10}"),
+        ("step,time", lambda k: f"{KEPT.index(k)},{k / 10}"),
     ],
 )
 def test_other_ways_to_count(saved, header, spell):
