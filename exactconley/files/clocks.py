@@ -94,9 +94,23 @@ def _are_compact_dates(cells: list[str]) -> bool:
     return bool(cells) and all(map(_COMPACT_DATE.fullmatch, cells))
 
 
-def may_count(sheet: Sheet, index: int) -> bool:
-    """Whether a column is an index, or its name suggests a count of rows: "elapsed days"."""
-    return bool(_TIME_WORD.search(sheet.names[index])) or (sheet.has_index and index == 0)
+def counter(sheet: Sheet, free: list[int], grouped: bool) -> list[int]:
+    """The first of these columns that plainly counts the rows, though it is not called a time."""
+    for index in free:
+        is_index = sheet.has_index and index == 0
+        named = is_index or _TIME_WORD.search(sheet.names[index])
+        steps = np.diff(_counts("\n".join([*sheet.head(index), ""]).encode()))
+        usual = np.median(steps) if len(steps) else 0
+        even = len(steps) > 2 and np.mean(np.abs(steps - usual) < abs(usual) / 100) > 1 / 2
+        if (named and usual and np.all(steps * usual > 0)) or (even and (named or not (index or grouped))):
+            if usual > 0:
+                return [index]
+            if not is_index:  # One that was turned over with its table says nothing of time.
+                raise InputError(
+                    f"{sheet.name}: column {sheet.title(index)} counts down, so the order is "
+                    "ambiguous; name it with `time` if the newest row is first, or give `time` none"
+                )
+    return []
 
 
 def follow_time(body: Body, columns: list[int], now: Indices, then: Indices) -> Steps:
@@ -140,25 +154,6 @@ def _agreed(body: Body, then: Indices, steps: Steps, *others: Steps) -> Steps:
     return steps._replace(single=np.all([steps.single, *apart], axis=0))
 
 
-def follow_counter(body: Body, index: int, now: Indices, then: Indices) -> Steps | None:
-    """`follow_time` for a column that is not called a time, if it plainly counts the rows."""
-    counts = _counts(body, index)
-    steps = np.nan_to_num(counts[then] - counts[now])
-    usual = np.quantile(steps, 0.5, method="lower")
-    even = len(steps) > 2 and np.mean(np.abs(steps - usual) < abs(usual) / 100) > 1 / 2
-    if not (even or (np.all(steps * usual > 0) and may_count(body.sheet, index))):
-        return None
-    # An index counts down once its owner has turned the table over, which says nothing of time.
-    if usual < 0 and not (body.sheet.has_index and index == 0):
-        raise InputError(
-            f"{body.sheet.name}: column {body.sheet.title(index)} counts down, so the order is "
-            "ambiguous; name it with `time` if the newest row is first, or else give `time` none"
-        )
-    onward = np.maximum(steps * np.sign(usual), 0)
-    times = counts if np.all(steps > 0) else None
-    return Steps(Clock([index], counts), times, False, onward, single_steps(onward))
-
-
 def _clocks(body: Body, columns: list[int], now: Indices, then: Indices) -> Iterator[Clock]:
     """The calendar that the columns make up together, and then each alone, in every reading."""
     readings = {index: _readings(body, index) for index in columns}
@@ -186,7 +181,7 @@ def _readings(body: Body, index: int) -> tuple[str, list[Clock]]:
     """The part of a calendar that a column holds, if any, and each way to read it."""
     head = [cell for cell in body.sheet.head(index) if cell not in MISSING] or [""]
     dated = looks_dated(head[0]) or _are_compact_dates(head)
-    if not dated and not np.isnan(counts := _counts(body, index)).all():
+    if not dated and not np.isnan(counts := _counts(body.texts[index])).all():
         name = _stems(body.sheet)[index]
         part = next((part for part, (names, *_) in _PARTS.items() if re.fullmatch(names, name)), "")
         if not part and _is_hhmm(counts, head):
@@ -234,10 +229,9 @@ def _is_hhmm(counts: Floats, head: list[str]) -> bool:
     return bool(np.ptp(counts // 100) and (timed < plain or padded))
 
 
-def _counts(body: Body, index: int) -> Floats:
+def _counts(text: bytes) -> Floats:
     """A column's numbers, which may share a label as in "Day 3" or "5 s". Any other is NaN."""
-    text, first = body.texts[index], next(filter(None, body.sheet.head(index)), "")
-    if label := re.fullmatch(r"([^\W\d]*[ _]?)[\d.,]+( ?[^\W\d]*)", first):
-        text = text.replace(label[1].encode(), b"").replace(label[2].encode(), b"")
+    if label := re.match(rb"\n*([^-+.,\d\n]*)[\d.,]+([^\d\n]*)\n", text):
+        text = text.replace(label[1], b"").replace(label[2], b"")
     numbers = plain_numbers(text.replace(b",", b"."))
     return np.where(np.abs(numbers) < 1e100, numbers, np.nan)

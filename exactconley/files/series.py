@@ -1,7 +1,7 @@
 """One column of a table as a time series: which value follows which."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,56 +10,37 @@ from exactconley.exact.column import Floats, Indices
 from exactconley.exact.series import EVEN, Series
 from exactconley.exact.words import counted
 from exactconley.files.body import Body
-from exactconley.files.clocks import (
-    Clock,
-    Steps,
-    follow_counter,
-    follow_time,
-    may_count,
-    time_columns,
-)
+from exactconley.files.clocks import Clock, Steps, counter, follow_time, time_columns
 from exactconley.files.dates import DAY
 from exactconley.files.table import Choice, Choices, Sheet
 
 _UNITS = {"day": DAY, "hour": 3600, "minute": 60, "second": 1}
 
 
-@dataclass(frozen=True, eq=False)
-class SeriesColumns:
-    """The columns of the values, the groups, the time, and those that may count the rows."""
+class SeriesColumns(NamedTuple):
+    """The columns of the values, of the groups and of the time."""
 
     value: int
     groups: list[int]
     timed: list[int]
-    counters: list[int]
 
-    @classmethod
-    def choose(
-        cls,
-        sheet: Sheet,
-        column: Choice,
-        group: Choices,
-        time: Choices,
-        apart: list[int],
-        option: str = "series",
-    ) -> "SeriesColumns":
-        """The argument ``option`` chooses the values. The columns ``apart`` have other uses."""
-        groups, found = sheet.find(group, "group"), time_columns(sheet)
-        timed = found if time is None else [] if time == "none" else sheet.find(time, "time")
-        taken = groups + apart
-        chosen = sheet.find(column, option) or sheet.defaults([option], taken + (timed or found))
-        value, *more = chosen
-        if more or value in taken or (time is not None and value in timed):
-            raise InputError(
-                f"{sheet.name}: `{option}` takes one column, and not that of a group or the time"
-            )
-        timed = [i for i in timed if i not in [value, *taken]]
-        others = [i for i in sheet.numeric if i not in [value, *taken]]
-        counters = [i for i in others if may_count(sheet, i) or (i == 0 and not groups)]
-        return cls(value, groups, timed, counters if time is None and not timed else [])
 
-    def __iter__(self) -> Iterator[int]:
-        return iter([self.value, *self.groups, *self.timed, *self.counters])
+def series_columns(
+    sheet: Sheet, column: Choice, group: Choices, time: Choices, apart: list[int], option: str
+) -> SeriesColumns:
+    """The argument ``option`` chooses the values. The columns ``apart`` have other uses."""
+    groups, found = sheet.find(group, "group"), time_columns(sheet)
+    timed = [] if time == "none" else sheet.find(time, "time")
+    taken = groups + apart + timed
+    value, *more = sheet.find(column, option) or sheet.defaults([option], taken + found)
+    if more or value in taken:
+        raise InputError(
+            f"{sheet.name}: `{option}` takes one column, and not that of a group or the time"
+        )
+    if time is None:
+        named, free = ([i for i in c if i not in [value, *taken]] for c in (found, sheet.numeric))
+        timed = named or counter(sheet, free, bool(groups + apart))
+    return SeriesColumns(value, groups, timed)
 
 
 def read_series(body: Body, columns: SeriesColumns) -> tuple[Series, Indices, str]:
@@ -83,10 +64,11 @@ def read_series(body: Body, columns: SeriesColumns) -> tuple[Series, Indices, st
     words = sheet.called([columns.value])
     if labels:
         words += f" in {counted(len(labels), 'group')} of {sheet.called(columns.groups)}"
-    if not len(now) or not (steps := _follow(body, columns, now, then)):
+    if not (len(now) and columns.timed):
         following[now] = then
         words += ", in the file's order"
     else:
+        steps = follow_time(body, columns.timed, now, then)
         _check_steps_agree(body, steps, codes[now], labels)
         earlier, later = (then, now) if steps.backwards else (now, then)
         following[earlier[steps.single]] = later[steps.single]
@@ -102,12 +84,6 @@ def read_series(body: Body, columns: SeriesColumns) -> tuple[Series, Indices, st
     if isinstance(sheet.content, list) and not present.all():
         words += " (as is any formula with no saved value)"
     return series, lines, f"{words}, {counted(int(gaps), 'gap')}"
-
-
-def _follow(body: Body, columns: SeriesColumns, now: Indices, then: Indices) -> Steps | None:
-    if columns.timed:
-        return follow_time(body, columns.timed, now, then)
-    return next(filter(None, (follow_counter(body, i, now, then) for i in columns.counters)), None)
 
 
 def group_codes(body: Body, groups: list[int]) -> tuple[Indices, tuple[str, ...]]:
