@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from exactconley.tables.each import certify_each
+    from exactconley.tables.workers import all_cores
 
     for name in _OF_ONE_CERTIFICATE:
         if (given := vars(options)[name.replace("-", "_")]) is not None and given is not False:
@@ -30,7 +31,7 @@ def run(options: argparse.Namespace) -> int:
     reading = reading_options(options)
     outputs.check_table(options, path := reading.pop("path"))
     axes = (options.space or "").count(",") + 1
-    with naming_flags():
+    with naming_flags(), all_cores() as executor:
         table = certify_each(
             path,
             each=options.each,
@@ -38,6 +39,7 @@ def run(options: argparse.Namespace) -> int:
             sigma2=options.sigma2,
             space=space_option(options.space, axes),
             confidence=options.confidence,
+            executor=executor,
             **reading,
         )
     options.read = table.summary

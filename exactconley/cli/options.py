@@ -8,7 +8,7 @@ from typing import Any
 
 from exactconley.errors import InputError, shown
 from exactconley.exact.arithmetic import ENGINES
-from exactconley.files.samples import Table, read_pairs
+from exactconley.files.samples import Reading, read_pairs
 
 
 def add_sample_options(
@@ -65,7 +65,7 @@ def reading_options(options: argparse.Namespace) -> dict[str, Any]:
     return {"path": file, "series": series, "peaks": options.peaks, **given}
 
 
-def read_samples(options: argparse.Namespace) -> Table:
+def read_samples(options: argparse.Namespace) -> Reading:
     """The samples that the options name. The command will end by saying what was read."""
     with naming_flags():
         table = read_pairs(**reading_options(options))

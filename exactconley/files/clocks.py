@@ -102,7 +102,9 @@ def counter(sheet: Sheet, free: list[int], grouped: bool) -> list[int]:
         steps = np.diff(_counts("\n".join([*sheet.head(index), ""]).encode()))
         usual = np.median(steps) if len(steps) else 0
         even = len(steps) > 2 and np.mean(np.abs(steps - usual) < abs(usual) / 100) > 1 / 2
-        if (named and usual and np.all(steps * usual > 0)) or (even and (named or not (index or grouped))):
+        if (named and usual and np.all(steps * usual > 0)) or (
+            even and (named or not (index or grouped))
+        ):
             if usual > 0:
                 return [index]
             if not is_index:  # One that was turned over with its table says nothing of time.

@@ -15,7 +15,7 @@ from exactconley.exact.points import Points
 from exactconley.exact.series import Series
 from exactconley.exact.words import counted
 from exactconley.files.body import Body
-from exactconley.files.series import SeriesColumns, read_series
+from exactconley.files.series import SeriesColumns, read_series, series_columns
 from exactconley.files.storage import PathLike
 from exactconley.files.table import Choice, Choices, Sheet
 
@@ -23,14 +23,15 @@ _AXES = 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Table:
+class Reading:
     """The columns of x, then those of y, and the line of each row. It prints what was read.
 
     It unpacks into x and y: a Column each in one dimension, and Points in more.
     """
 
     columns: list[Column]
-    name: str
+    name: str  # Of the file. The source also names the sheet.
+    source: str
     lines: Indices
     summary: str
     dimension: int = 1
@@ -47,7 +48,7 @@ class Table:
 
     def place(self, row: int) -> str:
         """Where a row stands, for a message."""
-        return f"{self.name}, line {self.lines[row]}"
+        return f"{self.source}, line {self.lines[row]}"
 
 
 def read_pairs(
@@ -61,7 +62,7 @@ def read_pairs(
     time: Choices = None,
     sheet: str | None = None,
     peaks: bool = False,
-) -> Table:
+) -> Reading:
     """The exact samples in a file: ``x, y = read_pairs("data.csv")``.
 
     A column is given by its name in the header, or by its number from 1. Lists of two or three
@@ -87,17 +88,12 @@ def open_samples(
     sheet: str | None = None,
     each: Choices = None,
     peaks: bool = False,
-) -> tuple[Body, Callable[[Body], Table]]:
+) -> tuple[Body, Callable[[Body], Reading]]:
     """A file's rows, with the columns ``each``, and the way to read samples from any of them."""
     if series is None or series is False:
-        for option, value in (
-            ("group", group),
-            ("lags", lags),
-            ("time", time),
-            ("peaks", peaks or None),
-        ):
-            if value not in (None, "none"):
-                raise InputError(f"`{option}` applies to a time series; add `series`")
+        given = {"group": group, "lags": lags, "time": time, "peaks": peaks or None}
+        for option in (name for name, value in given.items() if value not in (None, "none")):
+            raise InputError(f"`{option}` applies to a time series; add `series`")
         table = Sheet(path, [x, y], sheet)
         chosen = _sides(table, x, y, apart := table.find(each, "each"))
         return Body.read(table, chosen + apart), partial(_pairs, chosen)
@@ -106,8 +102,10 @@ def open_samples(
     lags = 1 if lags is None else whole(lags, "`lags`", 1, _AXES)
     column = None if series is True else series
     table = Sheet(path, [column, *(c for c in (group, each) if c is not None)], sheet)
-    columns = SeriesColumns.choose(table, column, group, time, apart := table.find(each, "each"))
-    return Body.read(table, [*columns, *apart]), partial(_successive, columns, lags, peaks)
+    apart = table.find(each, "each")
+    columns = series_columns(table, column, group, time, apart, "series")
+    chosen = [columns.value, *columns.groups, *columns.timed, *apart]
+    return Body.read(table, chosen), partial(_successive, columns, lags, peaks)
 
 
 def read_run(
@@ -116,11 +114,12 @@ def read_run(
     most: int | None = None,
     time: Choices = None,
     sheet: str | None = None,
-) -> Table:
+) -> Reading:
     """One series with no gap, of at ``most`` so many values: ``(values,) = read_run("a.csv")``."""
     table = Sheet(path, [column], sheet)
-    columns = SeriesColumns.choose(table, column, None, time, [], "column")
-    series, lines, words = read_series(body := Body.read(table, [*columns], most), columns)
+    columns = series_columns(table, column, None, time, [], "column")
+    body = Body.read(table, [columns.value, *columns.timed], most)
+    series, lines, words = read_series(body, columns)
     broken = np.isnan(series.values.floats) | np.r_[False, series.following[:-1] < 0]
     # In a single column, an empty first cell is an empty line.
     spaced = body.lines[0] + 1 in body.empty or len(table.names) > 1 or not table.header
@@ -130,10 +129,10 @@ def read_run(
             f"{table.name}, line {line}: a value is missing here, and an orbit can have no gap; "
             "keep the rows on one side of it"
         )
-    return Table([series.values], table.name, lines, body.summary(words))
+    return Reading([series.values], table.file, table.name, lines, body.summary(words))
 
 
-def _successive(columns: SeriesColumns, lags: int, peaks: bool, body: Body) -> Table:
+def _successive(columns: SeriesColumns, lags: int, peaks: bool, body: Body) -> Reading:
     series, lines, words = read_series(body, columns)
     if peaks:
         series, at = peaks_of(series)
@@ -148,7 +147,8 @@ def _successive(columns: SeriesColumns, lags: int, peaks: bool, body: Body) -> T
     words += f", {counted(len(rows[0]), 'pair')}" + f", {lone:,} in no pair" * bool(lone)
     x, y = series.pairs(lags)
     sides = [x, y] if lags == 1 else [*x.columns, *y.columns]
-    return Table(sides, body.sheet.name, lines[rows[0]], body.summary(words), lags, series)
+    names = body.sheet.file, body.sheet.name
+    return Reading(sides, *names, lines[rows[0]], body.summary(words), lags, series)
 
 
 def _sides(sheet: Sheet, x: Choices, y: Choices, taken: list[int]) -> list[int]:
@@ -165,8 +165,9 @@ def _sides(sheet: Sheet, x: Choices, y: Choices, taken: list[int]) -> list[int]:
     return sides["x"] + sides["y"]
 
 
-def _pairs(chosen: list[int], body: Body) -> Table:
+def _pairs(chosen: list[int], body: Body) -> Reading:
     sheet, dimension = body.sheet, len(chosen) // 2
     x, y = sheet.called(chosen[:dimension]), sheet.called(chosen[dimension:])
     words = f"x from {x} and y from {y}; {counted(len(body.lines), 'pair')}"
-    return Table(body.columns(chosen), sheet.name, body.lines, body.summary(words), dimension)
+    columns = body.columns(chosen)
+    return Reading(columns, sheet.file, sheet.name, body.lines, body.summary(words), dimension)

@@ -25,6 +25,7 @@ from exactconley.report.layout import Section
 from exactconley.report.verdict import Verdict
 from exactconley.tables.parts import Part, groups
 from exactconley.tables.table import Cell, Table
+from exactconley.tables.workers import in_order
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -173,7 +174,7 @@ def certify_each(
     if window is not None:
         size = whole(window, "`window`", _LEAST_WINDOW)
         parts = [piece for part in parts for piece in part.windows(size)]
-    done = (map if executor is None else executor.map)(partial(_row, options), parts)
+    done = in_order(partial(_row, options), parts, executor)
     rows = list(track(done, "certifying", len(parts)))
     if all(row.problem for row in rows):  # The fault then lies with the options or the file.
         raise InputError(rows[0].problem if rows else "there is no group to certify")

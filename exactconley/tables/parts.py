@@ -12,7 +12,7 @@ from exactconley.exact.column import Column, Indices
 from exactconley.exact.points import Points, is_table
 from exactconley.exact.series import Series
 from exactconley.exact.words import abridged, counted
-from exactconley.files.samples import Table, open_samples
+from exactconley.files.samples import Reading, open_samples
 from exactconley.files.series import group_codes
 
 
@@ -46,7 +46,10 @@ class Part:
         last = max(0, len(rows) - size)
         for start in [*range(0, last, size // 2), last]:
             inside = rows[start : start + size]
-            yield Part(self.label, series.take(np.arange(inside[0], inside[-1] + 1)))
+            piece = series.take(np.arange(inside[0], inside[-1] + 1))
+            # With a copy of its own cells, it travels to another process without all the rest.
+            values = replace(Column.joined([piece.values]), name=series.name)
+            yield Part(self.label, replace(piece, values=values))
 
 
 def groups(samples: Any, reading: dict[str, Any], lags: int | None) -> tuple[list[Part], str]:
@@ -73,7 +76,7 @@ def _given(label: str, values: Any) -> Part:
 
 
 def _samples(values: Any, name: str) -> Series | tuple[Any, Any]:
-    if isinstance(values, Table):
+    if isinstance(values, Reading):
         x, y = values
         return (x, y) if values.series is None else values.series
     if isinstance(values, tuple) and len(values) == 2 and hasattr(values[0], "__len__"):
@@ -101,7 +104,9 @@ def _from_file(path: Any, reading: dict[str, Any]) -> tuple[list[Part], str]:
         except InputError as error:
             parts.append(Part(label, problem=str(error)))
     # A summary is "Read NAME: the columns and the time; the counts".
-    said = (table.summary.removeprefix(f"Read {table.name}: ").rpartition("; ") for table in tables)
+    said = (
+        table.summary.removeprefix(f"Read {table.source}: ").rpartition("; ") for table in tables
+    )
     series = [table.series.values.floats for table in tables if table.series is not None]
     missing = sum(np.isnan(values).sum() for values in series)
     values = f"{counted(sum(map(len, series)) - missing, 'value')}, {missing:,} missing, "

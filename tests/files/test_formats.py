@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 
 from exactconley import InputError, limits, read_pairs
+from exactconley.cli import main
 
 FRAME = pd.DataFrame({"a": [0, 0.1, 1e-20, 0.123456789012345], "b": [1, 2.5, -3, 4]})
 
@@ -150,3 +151,9 @@ def test_print_options_do_not_change_an_array(read):
     with np.printoptions(legacy="1.13", precision=3):
         assert read(written(np.save, [[0.1 + 0.2, 1.0]]))[0] == [Fraction("0.30000000000000004")]
     assert read(written(np.savez, y=[3, 4], x=[1, 2])) == [[1, 2], [3, 4]]
+
+
+def test_a_workbook_is_not_written_over(tmp_path, capsys):
+    (path := tmp_path / "data.xlsx").write_bytes(FILES["xlsx"])
+    assert main(["forced", str(path), "-o", str(path)]) == 2
+    assert "destroy the input" in capsys.readouterr().err
