@@ -119,26 +119,30 @@ class SampleTable(Table[SampleRow]):
         return {**super().to_dict(), "together": str(self.together)}
 
     def sections(self) -> list[Section]:
-        tally = Counter(map(_in_brief, self)).most_common()
-        kinds = "; ".join(f"{count:,} {words}" for words, count in tally)
         rows = [_shown(row) for row in self]
         header = [name for name in rows[0] if any(row[name] for row in rows)]
         sections = [
-            Section(
-                rows=[
-                    (f"Of {counted(len(self), 'window' if self.windowed else 'group')}: {kinds}.",)
-                ]
-            ),
+            Section(rows=[(self._headline(),)]),  # A row is never wrapped.
             Section(rows=[[row[name] for name in header] for row in rows], header=header),
         ]
         if (proved := sum(row.verdict.proved for row in self)) > 1:
             words = (
                 "Each probability is a lower bound for its own row alone, under that row's model. "
-                f"All {proved:,} proved verdicts hold together with probability at least "
+                f"The {proved:,} proved verdicts all hold together with probability at least "
                 f"{decimal_context(4).plus(self.together)}. A higher confidence raises that."
             )
             sections.append(Section(words))
         return sections
+
+    def _headline(self) -> str:
+        tally = Counter(_in_brief(r.verdict) if r.verdict.proved else r.verdict.kind for r in self)
+        proved = {_in_brief(row.verdict) for row in self if row.verdict.proved}
+        undecided = tally.pop("undecided", 0)
+        words = [f"{counted(len(self), 'window' if self.windowed else 'group')}."]
+        for lead, sure in (("Proved", True), ("Estimated", False)):
+            kinds = [f"{k} in {n:,}" for k, n in tally.most_common() if (k in proved) == sure]
+            words += [f"{lead}: {', '.join(kinds)}."] * bool(kinds)
+        return " ".join(words + [f"Undecided: {undecided:,}."] * bool(undecided))
 
     def figure(self) -> "Figure":
         if self.windowed:
@@ -213,9 +217,9 @@ def _behind(verdict: Verdict, findings: list[Finding]) -> list[Finding]:
     return (orbits + attractors)[:1]
 
 
-def _in_brief(row: SampleRow) -> str:
-    kind, period = row.verdict.kind, row.verdict.period
-    if row.verdict.proved or kind == "undecided":
+def _in_brief(verdict: Verdict) -> str:
+    kind, period = verdict.kind, verdict.period
+    if verdict.proved or kind == "undecided":
         return f"period {period}" if period else kind
     return f"{kind}{f' every {period:.3g}' if kind == 'repeats' else ''} (an estimate)"
 
@@ -227,7 +231,7 @@ def _shown(row: SampleRow) -> dict[str, str]:
             name: " ".join(str(cells[name] or "").split())
             for name in ("label", "from", "to", "values")
         },
-        "verdict": _in_brief(row),
+        "verdict": _in_brief(row.verdict),
         "probability": at_least(row.probability, 4) if row.probability else "",
         "where, or why not": row.place or row.problem,
     }

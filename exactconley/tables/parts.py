@@ -102,7 +102,8 @@ def _from_file(path: Any, reading: dict[str, Any]) -> tuple[list[Part], str]:
             tables.append(read(part))
             parts.append(Part(label, _samples(tables[-1], label)))
         except InputError as error:
-            parts.append(Part(label, problem=str(error)))
+            problem = str(error).removeprefix(body.sheet.name).lstrip(",: ")
+            parts.append(Part(label, problem=problem))
     # A summary is "Read NAME: the columns and the time; the counts".
     said = (
         table.summary.removeprefix(f"Read {table.source}: ").rpartition("; ") for table in tables

@@ -73,7 +73,7 @@ def test_windows_cover_each_group_half_a_window_apart(run):
     found = json.loads(out)["rows"]
     spans = [(row["label"], int(row["from"]), int(row["to"])) for row in found]
     assert spans == [("a", 0, 29), *(("b", start, start + 39) for start in (0, 20, 40, 60, 70))]
-    assert status == 0 and found[-1]["verdict"]["period"] == 2 != found[1]["verdict"]["period"]
+    assert status == 0 and [row["verdict"]["kind"] == "cycle" for row in found[1::4]] == [0, 1]
 
 
 def test_pandas_goes_in_and_comes_out():
