@@ -26,6 +26,8 @@ _SMALL_NOISE = fmpq(1, 2)
 _PATTERN_ERRORS = 4
 # A fit that misses by less than this share of the y's deviation is close, pattern or not.
 _CLOSE_FIT = fmpq(1, 50)
+# Past this share of the samples, a fit outside the space is no mere overshoot near its end.
+_OUTSIDE = fmpq(1, 10)
 # Weights are lopsided if the effective sample size is below this share. Counts can get near it.
 _LOPSIDED = fmpq(1, 5)
 # A fit's range has a margin of about an eighth of the samples' width, so this is twice that.
@@ -40,6 +42,17 @@ class Assumptions(NamedTuple):
     kind: str
     assumes: str
     unusual: tuple[str, ...] = ()
+
+    def within(self, space: Sequence[Bounds]) -> "Assumptions":
+        """With a declared space, which keeps orbits in by decree."""
+        if not any(side.ends for side in space):
+            return self
+        sides = " x ".join(
+            f"[{'-inf' if lo is None else short(lo)}, {'inf' if hi is None else short(hi)}]"
+            for lo, hi in space
+        )
+        declared = f"That no orbit leaves {sides} is declared, not shown: the map is cut off there"
+        return self._replace(assumes=f"{self.assumes}. {declared}")
 
 
 class Residual(NamedTuple):
@@ -73,16 +86,6 @@ def spanned(values: Sequence[fmpq]) -> str:
     return low if low == high else f"{low} to {high}"
 
 
-def of_space(space: Sequence[Bounds]) -> Iterator[str]:
-    """A declared space keeps orbits in by decree."""
-    if any(side.ends for side in space):
-        sides = " x ".join(
-            f"[{'-inf' if lo is None else short(lo)}, {'inf' if hi is None else short(hi)}]"
-            for lo, hi in space
-        )
-        yield f"the map is cut off at {sides}, so that no orbit leaves it is declared, not shown"
-
-
 def of_reach(x: tuple[fmpq, fmpq], claimed: Sequence[fmpq], name: str) -> Iterator[str]:
     """Claims far from every sample rest on the prior alone. ``x`` is the samples' extent."""
     margin = (x[1] - x[0]) * _FAR_BEYOND
@@ -105,8 +108,10 @@ def of_weights(counted: Sequence[tuple[int, fmpq]], name: str) -> Iterator[str]:
         )
 
 
-def of_fit(samples: list[Residual], name: str) -> Iterator[str]:
-    """A prior so loose that the fit follows noise, or so stiff that it misses the curve."""
+def of_fit(samples: list[Residual], space: Bounds, name: str) -> Iterator[str]:
+    """A prior so loose that the fit follows noise, or so stiff that it misses the curve; and
+    a space that the fit does not keep.
+    """
     samples = _by_neighbours(samples, 0)
     y = [arb(each.y - samples[0].y) for each in samples]
     missed = _root_mean_square([each.residual for each in samples])
@@ -117,6 +122,13 @@ def of_fit(samples: list[Residual], name: str) -> Iterator[str]:
             f"the fit misses neighbouring samples of {name} on the same side (correlation "
             f"{short(pattern, 2)}), so the model is too stiff or too coarse for them"
         )
+    low, high = space
+    outside = sum(
+        (low is not None and fit + missed < low) or (high is not None and fit - missed > high)
+        for fit in (each.y - each.residual for each in samples)
+    )
+    if outside > _OUTSIDE * len(y):
+        yield f"the fit of {name} lies outside the declared space at {100 * outside // len(y)}% of the samples"
 
 
 def of_exact_samples(y: Column, error: fmpq) -> Iterator[str]:

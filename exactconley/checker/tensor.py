@@ -42,13 +42,17 @@ def verify_samples(document: dict[str, Any]) -> Assumptions:
     box = [(lo, hi) for lo, hi in read_grid(document).box]
     claimed = items(document["levels"], "levels") or document["reached"] is False
     expect(claimed, "levels", "without them nothing is claimed, so no confidence is reached")
+    image, model = prove_band(document, box)
+    prove_dynamics(document, image, _space(document, box))
+    return model
+
+
+def _space(document: dict[str, Any], box: Sequence[Range]) -> list[Bounds]:
     sides = items(document.get("space", [[None, None]] * len(box)), "space", len(box))
     space = [Bounds.of(side, f"space[{a}]") for a, side in enumerate(sides)]
     for a, side in enumerate(space):
         expect(side.holds(*box[a]), f"space[{a}]", "it does not hold the box's side")
-    image, model = prove_band(document, box)
-    prove_dynamics(document, image, space)
-    return model._replace(unusual=(*assumptions.of_space(space), *model.unusual))
+    return space
 
 
 def prove_band(document: dict[str, Any], box: Sequence[Range]) -> tuple[Image, Assumptions]:
@@ -56,7 +60,7 @@ def prove_band(document: dict[str, Any], box: Sequence[Range]) -> tuple[Image, A
 
     Returns the image of a cell, on a grid of so many cells to an axis, and what that assumes.
     """
-    d = len(box)
+    d, space = len(box), _space(document, box)
     expect(d in (2, 3), "model", "it needs two or three dimensions")
     model = fields(document["model"], "model", ("kind", "range", "components"))
     kind_of(model, "model", ("tensor-spline",))
@@ -88,7 +92,8 @@ def prove_band(document: dict[str, Any], box: Sequence[Range]) -> tuple[Image, A
             failure.append(most)
             priors.append(f"y[{k}] has {_prior_words(law)}")
             unusual += assumptions.of_weights([(1, w) for w in law.weights], f"y[{k}]")
-            unusual += assumptions.of_fit(residuals, f"y[{k}]")
+            kept = (None if end is None else _in_units([end], box[k])[0] for end in space[k])
+            unusual += assumptions.of_fit(residuals, Bounds(*kept), f"y[{k}]")
             components.append(partial(_between, lower, upper))
     _prove_probability(document, failure)
 
@@ -105,7 +110,7 @@ def prove_band(document: dict[str, Any], box: Sequence[Range]) -> tuple[Image, A
         f"that the {len(x[0]):,} samples are a tensor spline plus independent Gaussian noise, "
         f"with the prior that the certificate chose: {'; '.join(priors)}"
     )
-    return image, Assumptions("tensor-spline", assumes, tuple(unusual))
+    return image, Assumptions("tensor-spline", assumes, tuple(unusual)).within(space)
 
 
 def _prior_words(law: Law) -> str:

@@ -104,7 +104,8 @@ def test_the_failure_alone_can_reach_the_confidence():
         (spline(X, CURVE, stiffness="1e9"), "too stiff or too coarse"),
         (spline(X, np.sin(12 * X), pieces=1, stiffness="1e-9"), "too stiff or too coarse"),
         (spline(X, CURVE, pieces=64, ends=("0", "3"), at="2.5"), "rest on the prior"),
-        (spline(X, CURVE) | {"space": ["0", None]}, "cut off at [0, inf]"),
+        (spline(X, CURVE) | {"space": ["0", None]}, None),
+        (spline(X, 2 * CURVE) | {"space": ["0", "1"]}, "outside the declared space"),
         (vague(stored("6.2")) | {"sigma2": "1e-9"}, "times the stated one"),
     ],
 )
@@ -112,6 +113,7 @@ def test_what_is_unusual(document, words):
     statement = ec.verified(document)
     assert [words in each for each in statement.model.unusual] == ([True] if words else [])
     assert ("UNUSUAL" in str(statement)) == bool(words)
+    assert ("is declared, not shown" in statement.model.assumes) == ("space" in document)
 
 
 @pytest.mark.parametrize(("error", "unusual"), [("0", 1), ("0.3", 0)])
