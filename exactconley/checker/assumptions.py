@@ -128,7 +128,8 @@ def of_fit(samples: list[Residual], space: Bounds, name: str) -> Iterator[str]:
         for fit in (each.y - each.residual for each in samples)
     )
     if outside > _OUTSIDE * len(y):
-        yield f"the fit of {name} lies outside the declared space at {100 * outside // len(y)}% of the samples"
+        share = f"{100 * outside // len(y)}% of the samples"
+        yield f"the fit of {name} lies outside the declared space at {share}"
 
 
 def of_exact_samples(y: Column, error: fmpq) -> Iterator[str]:
