@@ -64,7 +64,7 @@ def cells(name: str, bits: int) -> int:
 def ours(name: str, bits: int):
     import exactconley as ec
 
-    result = ec.prove(MAPS[name].formula, MAPS[name].box, cells=cells(name, bits))
+    result = ec.prove(MAPS[name].formula, MAPS[name].box, cells=cells(name, bits), effort=0)
     result.findings  # noqa: B018
     return result
 
@@ -117,7 +117,13 @@ def whole_processes(modes: dict[str, bool]):
         sides = ",".join(f"{lo}:{hi}" for lo, hi in box)
         row = [name]
         for bits in (12, 20):
-            command = "prove", formula, f"--box={sides}", f"--cells={cells(name, bits)}"
+            command = (
+                "prove",
+                formula,
+                f"--box={sides}",
+                f"--cells={cells(name, bits)}",
+                "--effort=0",
+            )
             mine = process("-m", "exactconley", *command)
             call = f"from benchmarks.cubical import theirs; theirs({name!r}, {bits}, {modes[name]})"
             peer = process("-c", call)

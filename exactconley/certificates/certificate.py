@@ -31,6 +31,8 @@ class Certificate(Result):
 
     # What a node of the Morse graph is called.
     noun: ClassVar[str]
+    # The periodic orbits that are located, stable or not. Only a formula has any.
+    orbits: Sequence[Finding] = ()
 
     @property
     def complete(self) -> bool:
@@ -135,7 +137,7 @@ class Certificate(Result):
         if (looks := self.diagnosis).sentence:
             sentence = f"{looks.sentence.removesuffix('.')} (an estimate, not a proof)."
             return Verdict(looks.kind or "undecided", looks.period, False, sentence)
-        if self.certain and not self.morse_graph:
+        if self.complete and not self.orbits:
             words = f"every orbit of {self.subject} leaves the box"
         elif self.complete:
             words = f"{self.subject} has no stable orbit in the box{self._nothing_else()}"

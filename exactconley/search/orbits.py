@@ -99,7 +99,7 @@ class OrbitSearch:
         f = self._f
         with suppress(np.linalg.LinAlgError):  # A multiplier is 1, or a derivative is not finite.
             x = closed(f, guess, self._units)
-            if x is None or not self._within(x, SAME).all():
+            if x is None or not self._in_the_box(x):
                 return None
             if (abs(np.vstack(self._tried) - x[0]) < SAME * self._units).all(1).any():
                 return None
@@ -113,6 +113,11 @@ class OrbitSearch:
                 self.found.append(orbit)
                 return orbit
         return None
+
+    def _in_the_box(self, x: Floats) -> bool:
+        """Rounding may put an orbit beyond a side. It counts if the map keeps that side."""
+        image = self._f.step(np.clip(x, self._lo, self._hi))
+        return bool(self._within(x, SAME).all() and self._within(image, 0).all())
 
     def _within(self, x: Floats, margin: float) -> Mask:
         reach = margin * self._units

@@ -12,7 +12,7 @@ import exactconley as ec
 
 
 def prove(f, box, cells):
-    return ec.prove(f, box, cells=cells)
+    return ec.prove(f, box, cells=cells, effort=0)
 
 
 def summary(result):

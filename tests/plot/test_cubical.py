@@ -64,7 +64,7 @@ def test_a_graph_of_one_node_or_none_takes_no_room(formula):
 
 
 def test_dot():
-    result = prove("tanh(2*y), -tanh(2*x)", [(-1.5, 1.5)] * 2, cells=32)
+    result = prove("tanh(2*y), -tanh(2*x)", [(-1.5, 1.5)] * 2, cells=32, effort=0)
     dot = result.morse_graph_dot()
     arrows = {(int(a), int(b)) for a, b in re.findall(r"(\d+) -> (\d+)", dot)}
     assert arrows == {(s.position, lower) for s in result.morse_sets for lower in s.directly_below}

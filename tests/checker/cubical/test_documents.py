@@ -29,7 +29,7 @@ MAPS |= {"squaring": SQUARING, "long": ("tanh(3*x)", [(-2, 2)], 2048)}
 @cache
 def true(name):
     f, box, cells = MAPS[name]
-    return json.loads(json.dumps(prove(f, box, cells=cells).to_dict()))
+    return json.loads(json.dumps(prove(f, box, cells=cells, effort=0).to_dict()))
 
 
 def position(name, degree, polynomial):

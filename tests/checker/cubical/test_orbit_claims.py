@@ -1,0 +1,88 @@
+"""False claims about periodic orbits, and about what else there is, do not pass."""
+
+import json
+from functools import cache
+
+import numpy as np
+import pytest
+from verdicts import GONE, changed, places, verdict
+
+import exactconley as ec
+from exactconley.checker.boxes.boxes import read_boxes
+from exactconley.checker.boxes.settling import _unsettled
+from exactconley.checker.cubical.formula import Formula
+from exactconley.checker.cubical.grid import read_grid
+from exactconley.dynamics.boxes.boxes import Boxes
+from exactconley.dynamics.boxes.orbits import Orbit
+
+
+@cache
+def true(f="3.2*x*(1 - x)", box=((0, 1),), cells=64):
+    return json.loads(json.dumps(ec.prove(f, box, cells=cells).to_dict()))
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "outcome"),
+    [
+        ("formula", "3.2000001*x*(1 - x)", "undecided: orbits[0].boxes"),
+        ("orbits.0.period", 1, "refuted: orbits[0].period"),
+        ("orbits.0.kind", "repelling-orbit", "refuted: orbits[0].kind"),
+        ("orbits.1.kind", "stable-orbit", "refuted: orbits[1].kind"),
+        ("orbits.1.stretched", 0, "undecided: orbits[1].boxes"),
+        ("orbits.0.points.0.0", ["0.51304451", "0.6"], "undecided: orbits[0].points"),
+        ("orbits.0.multipliers.0", ["0.1600001", "0", "1e-8"], "undecided: orbits[0].multipliers"),
+        ("orbits.0.multipliers.0", ["0.16", "0.1", "0.09"], "undecided: orbits[0].multipliers"),
+        ("orbits.0.outer", GONE, "undecided: limits[0]"),
+        ("orbits.0.boxes", "", "malformed: orbits[0].boxes"),
+        ("limits.0.orbits", [], "undecided: limits[0]"),
+        ("limits.0.orbits", [-1], "malformed: limits[0]"),
+        ("limits.0.halvings", -1, "malformed: limits[0]"),
+        ("limits.0.halvings", 10**9, "malformed: limits[0]"),
+        ("limits.0", None, "undecided: complete"),
+        ("limits", GONE, "undecided: complete"),
+        ("version", 1, "malformed"),
+    ],
+)
+def test_changed_claims(path, value, outcome):
+    assert verdict(true()) == "proved"
+    assert verdict(changed(true(), path, value)).startswith(outcome)
+
+
+def test_no_field_takes_nonsense():
+    stated = true("x/2", cells=4)
+    for path, value in places({key: stated[key] for key in ("orbits", "limits", "complete")}):
+        for other in (None, "x", [], {}, 1.5, -1, 10**30) if path else ():
+            assert other == value or verdict(changed(stated, path, other)) != "proved", path
+
+
+def test_an_orbit_counts_once_and_goes_round_once():
+    orbits = true()["orbits"]
+    assert "the same orbit" in verdict(changed(true(), "orbits", [*orbits, orbits[0]]))
+    once = Orbit.from_dict(orbits[0], 0).boxes
+    twice = {"boxes": Boxes.joined([once, once]).packed(), "points": orbits[0]["points"] * 2}
+    doubled = changed(true(), "orbits.0", orbits[0] | twice | {"period": 4})
+    assert "shorter period" in verdict(doubled)
+
+
+def test_outer_boxes_must_have_arcs_and_hold_their_own_orbit():
+    orbits = true()["orbits"]
+    outer = Orbit.from_dict(orbits[0], 0).outer
+    wide = Boxes(outer.centre, 10 * outer.frame, outer.drift, 0).packed()
+    assert "orbits[0].outer" in verdict(changed(true(), "orbits.0.outer", wide))
+    assert "orbits[1].outer" in verdict(changed(true(), "orbits.1.outer", orbits[2]["outer"]))
+
+
+def test_a_window_is_not_complete():
+    stated = true("3.835*x*(1 - x)")
+    everything = {"orbits": list(range(len(stated["orbits"]))), "halvings": 4}
+    claims = {"limits": [everything] * len(stated["morse_sets"]), "complete": True}
+    assert verdict(stated | claims).startswith("undecided: limits[")
+
+
+def test_cells_must_visit_the_boxes_in_turn():
+    f = Formula("x/2", read_grid({"box": [["-1", "1"]], "cells": 8}))
+    halves = Boxes(np.array([[-0.25], [0.25]]), np.full((2, 1, 1), 0.26), np.zeros((2, 1, 0)), 0)
+    whole = Boxes(np.zeros((1, 1)), np.ones((1, 1, 1)), np.zeros((1, 1, 0)), 0)
+    for boxes, left in (halves, [(3,), (4,)]), (whole, []):
+        cycle = read_boxes(boxes.packed(), "", f, 0)
+        assert sorted(_unsettled(f, [(3,), (4,)], 8, [cycle], "")) == left
