@@ -19,10 +19,10 @@ from exactconley.cli import status
 from exactconley.errors import InputError
 from exactconley.files.documents import json_text
 from exactconley.files.figures import figure_format, save_figure
-from exactconley.files.graphs import read_graph
 from exactconley.files.storage import check_outputs, label
 from exactconley.plot.sync import plot_parts, pose_positions
 from exactconley.sync.cut import METHODS
+from exactconley.sync.graph_files import read_graph
 
 EXAMPLE = "exactconley sync poses.g2o --parts 2 --plot parts.png"
 

@@ -7,8 +7,8 @@ from scipy.sparse.csgraph import dijkstra
 
 from exactconley.exact.column import Floats, Indices
 from exactconley.files.figures import COLOURS, new_figure
-from exactconley.files.graphs import GraphFile
 from exactconley.sync import Connection, Partition
+from exactconley.sync.graph_files import GraphFile
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -9,8 +9,9 @@ from scipy.spatial.transform import Rotation
 
 from exactconley import InputError, limits, sync
 from exactconley.cli import main
-from exactconley.files import documents, graphs
+from exactconley.files import documents
 from exactconley.plot.sync import plot_parts, pose_positions
+from exactconley.sync import graph_files
 
 TRIANGLE = [[1, 2, 1, [[1]]], [2, "$x", 0.5, [[1]]], ["$x", 1, "1/2", [[-1]]]]
 
@@ -78,7 +79,7 @@ def test_a_pose_graph_is_drawn_at_its_poses(tmp_path, stated):
         corners = [[x + 5, y] for x, y in corners]
         lines += [f"VERTEX_SE2 {v} {x} {y} 0" for v, (x, y) in enumerate(corners)]
     (tmp_path / "poses").write_text("\n".join(lines))
-    source = graphs.read_graph(tmp_path / "poses")
+    source = graph_files.read_graph(tmp_path / "poses")
     graph = sync.Connection(source.edges, rotations=True)
     axes = plot_parts(graph, None, pose_positions(graph, source)).axes[0]
     assert np.allclose(axes.collections[1].get_offsets(), corners)
@@ -104,9 +105,9 @@ def test_json_too_large_for_memory_is_refused_unread(tmp_path, monkeypatch):
     (tmp_path / "graph.json").write_text(json.dumps(TRIANGLE), encoding="utf-8")
     monkeypatch.setattr(documents, "_PIECE", 8)
     monkeypatch.setattr(documents, "_least_overhead", lambda _: 10**18)
-    monkeypatch.delattr(graphs, "read_text")
+    monkeypatch.delattr(graph_files, "read_text")
     with pytest.raises(InputError, match="reading it needs at least"):
-        graphs.read_graph(tmp_path / "graph.json")
+        graph_files.read_graph(tmp_path / "graph.json")
 
 
 def test_parts_and_plot(run, tmp_path):
