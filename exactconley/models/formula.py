@@ -5,6 +5,7 @@ from fractions import Fraction
 from textwrap import shorten
 from typing import Any
 
+from exactconley.dynamics.boxes.maps import is_wide
 from exactconley.errors import InputError
 from exactconley.exact.formula import Parameter
 from exactconley.exact.numbers import text
@@ -38,5 +39,8 @@ class FormulaModel(Model[None]):
         *definitions, outputs = self.text.split("; ")
         image = f"({outputs})" if len(self.names) > 1 else outputs
         whole = ", where ".join([f"f({', '.join(self.names)}) = {image}", *definitions])
-        every = f", for every {abridged(self.parameters, 4)}" if self.parameters else ""
+        # Only the ranges are all named, since a network has thousands of weights.
+        listed = sorted(self.parameters, key=is_wide, reverse=True)
+        named = abridged(listed, sum(map(is_wide, listed)) + 1)
+        every = f", for every {named}" if listed else ""
         return shorten(whole, width, placeholder=" ...") + every

@@ -4,7 +4,6 @@ import math
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from types import ModuleType
 from typing import Any, NoReturn
 
@@ -61,7 +60,8 @@ class _Dispatch:
                 self.tracer.refuse("numpy.where takes a test and two values")
             return _apply(self.tracer, "where", *operands)
         # NumPy's own code for the others, such as sum and dot, comes down to the operations above.
-        return _lifted(np.empty(0).__array_function__(function, (), operands, options))
+        value = np.empty(0).__array_function__(function, (), operands, options)
+        return _lifted(value) if isinstance(value, np.ndarray) else value
 
 
 class Symbol(_Dispatch):
@@ -81,6 +81,9 @@ class Symbol(_Dispatch):
     __gt__, __ge__ = _method("greater"), _method("greater_equal")
     __eq__: Any = _method("equal")
     __ne__: Any = _method("not_equal")
+
+    def __repr__(self) -> str:
+        return "<number>"
 
     def __pos__(self) -> "Symbol":
         return self
@@ -184,11 +187,22 @@ def _lifted(value: Any) -> Any:
     return value
 
 
-def _call_lifted(function: Callable[..., Any], *operands: Any, **options: Any) -> Any:
-    operands = tuple(map(_lifted, operands))
-    if isinstance(operands[0], _Dispatch) and options.get("dtype") in (float, np.float64):
-        del options["dtype"]
-    return _lifted(function(*operands, **options))
+class _Lifted:
+    """One of NumPy's functions, made to take and give `_Symbols`."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+
+    def __call__(self, *operands: Any, **options: Any) -> Any:
+        operands = tuple(map(_lifted, operands))
+        symbolic = any(isinstance(each, _Dispatch) for each in operands)
+        if symbolic and options.get("dtype") in (float, np.float64):
+            del options["dtype"]
+        return _lifted(self.function(*operands, **options))
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(self.function, name)
+        return _Lifted(found) if name == "reduce" else found
 
 
 _TURNS = threading.RLock()
@@ -201,7 +215,7 @@ def lifting() -> Iterator[None]:
     ``numpy.array([x, y])`` is a plain array, and NumPy has no hook there. On a plain array, the
     maximum and the comparisons branch on each entry.
     """
-    names = "array", "asarray", "dot", "maximum", "minimum", "max", "min", "clip", "where"
+    names = "array", "asarray", "dot", "maximum", "minimum", "clip", "where"
     thread = threading.get_ident()
 
     class Lifting(ModuleType):
@@ -209,7 +223,7 @@ def lifting() -> Iterator[None]:
             found = super().__getattribute__(name)
             if name not in names or threading.get_ident() != thread:
                 return found
-            return partial(_call_lifted, found)
+            return _Lifted(found)
 
     with _TURNS:
         plain, np.__class__ = np.__class__, Lifting

@@ -20,8 +20,8 @@ from exactconley.exact.numbers import rational
 
 _BRANCHES = (
     "it branches in Python (if, while, and, or, not, min or max), and Python would work out a "
-    "branch in floats; use numpy.where(test, yes, no), numpy.minimum and numpy.maximum, and join "
-    "tests as in (a < x) & (x < b), with &, | and ~"
+    "branch in floats; use numpy.where(test, yes, no), numpy.minimum and numpy.maximum, called "
+    "through the module, and join tests as in (a < x) & (x < b), with &, | and ~"
 )
 _QUESTIONS = 100
 # A float with more digits than this, for its type, was computed and not typed.
@@ -57,7 +57,8 @@ def trace(
     def on_numbers(point: dict[str, float]) -> Any:
         named = {key: tracer.number(value) for key, value in point.items()}
         variables = [named.pop(key) for key in region]
-        return function(*variables, **named)
+        value = function(*variables, **named)
+        return bool(value) if tracer.answers else value  # `a and b` gives b itself.
 
     ranges = {each.name: (each.lo, each.hi) for each in parameters or ()}
     if place := disagreement(first, on_numbers, {**region, **ranges}, tracer.coarseness):
@@ -82,6 +83,7 @@ class _Tracer:
         # The type of number that the function is written for, and its roundings against a double's.
         self.number: Callable[[float], Any] = float
         self.coarseness = 1.0
+        self.answers: dict[int, bool] = {}  # To the tests on which an event branches.
 
     def run(self, function: Callable[..., Any]) -> Formula:
         variables = [*self.builder.variables, *self.builder.parameters]
@@ -178,10 +180,6 @@ class _EventTracer(_Tracer):
     One answer to each test must end the call with that test as its value. The other answers then
     make a single path, on which no number has been chosen.
     """
-
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self.answers: dict[int, bool] = {}
 
     def ask(self, test: Symbol) -> bool:
         if test.place not in self.answers:

@@ -135,6 +135,7 @@ def test_refusals(step, message):
     [
         lambda a, b: 0 < a < 2,
         lambda a, b: 0 < a <= 2 and b != 1 and a + b > 1,
+        lambda a, b: a > 1 and b,
         lambda a, b: a < 1 or b > 1 or a == b,
         lambda a, b: a > 0 and (b < 1 or b > 2),
     ],
@@ -142,7 +143,7 @@ def test_refusals(step, message):
 def test_an_event_may_join_its_tests_in_python(event):
     test = on_reals(read_formula(event, "event", "ab", event=True))
     for a, b in product(range(4), repeat=2):
-        assert test(real(F(a)), real(F(b))) == int(event(a, b))
+        assert test(real(F(a)), real(F(b))) == int(bool(event(a, b)))
 
 
 @pytest.mark.parametrize("event", [lambda a, b: 3 * max(a, 0.1) > 0.3, lambda a, b: not a < b])
@@ -173,6 +174,7 @@ def layers(x, y):
         lambda x, y: (np.sum(np.stack([x, y]) ** 2), np.max([x, y, 0.1])),
         lambda x, y: (np.polyval([1, 0.5, 2], x), np.linalg.norm(np.array([x, y]))),
         lambda x, y: W[0].astype(np.float32) * x + 1000 - 1000,
+        lambda x, y: np.hstack([np.array([x, y]).max(), np.minimum.reduce([x, y])]),
         layers,
     ],
 )
