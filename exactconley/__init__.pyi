@@ -35,6 +35,8 @@ from .sampling.explore import suggest as suggest
 from .shift import ShiftEquivalence as ShiftEquivalence
 from .shift import shift_equivalence as shift_equivalence
 from .tables.each import certify_each as certify_each
+from .tables.regions import Sweep as Sweep
+from .tables.sweep import sweep as sweep
 from .validation.claims import check as check
 from .validation.export import to_sympy as to_sympy
 from .validation.report import ClaimsReport as ClaimsReport

@@ -12,6 +12,7 @@ from exactconley.cli import status
 COMMANDS = {
     "certify": "find the dynamics in measurements, and the probability that they hold",
     "prove": "prove the dynamics of a formula in one to three variables",
+    "sweep": "prove how a formula's dynamics change with one or two parameters",
     "forced": "what exact samples prove for every continuous map through them",
     "suggest": "name the next places to measure",
     "verify": "re-prove everything that a certificate states",

@@ -18,13 +18,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     outputs.add_output_options(parser)
 
 
-def add_map_options(parser: argparse.ArgumentParser) -> None:
+def add_map_options(parser: argparse.ArgumentParser, cells: int | None = 256) -> None:
     """Add the formula, its box and its parameters."""
     parser.add_argument("formula", metavar="FORMULA", help="the map, such as 'y, x*exp(1 - x)'")
     parser.add_argument("--box", required=True, metavar="LO:HI,...", help="the ends of each axis")
-    parser.add_argument(
-        "--cells", type=int, default=256, help="cells along each axis, a power of two (default 256)"
-    )
+    words = f"cells along each axis, a power of two (default {cells or '1024, or 64 in space'})"
+    parser.add_argument("--cells", type=int, default=cells, help=words)
     parser.add_argument(
         "--effort", default=1, help="scales the search for orbits and chaos; 0 leaves it out"
     )
