@@ -10,7 +10,7 @@ from itertools import product
 
 import numpy as np
 
-from exactconley.dynamics.line.runs import holder, without
+from exactconley.dynamics.line.runs import without
 from exactconley.dynamics.line.samples import Run
 from exactconley.exact.column import Floats, Indices
 from exactconley.models.guide import Guide
@@ -25,37 +25,29 @@ _MOST_EDGES = 384
 # differ, and so must the steps that its ends take together.
 _UNEVEN = [-9, -3, -1, 0, 1, 3, 9]
 _EVEN = [-3, -2, -1, 0, 1, 2, 3]
-_EVEN_TWOS = [-7, -5, -2, 0, 2, 5, 7]
 # On a fine grid, `_UNEVEN` comes first in these multiples.
 _COARSE = (64, 16, 4)
 
-_MOST_ROUNDS = 60
+# The next three trade the last few percent of a cost for time.
+_MOST_ROUNDS = 24
 # A move that leaves more than this share of the cost gives way to the next move.
 _SPENT = 0.95
 # All the moves together are at a standstill if they leave more than this share.
-_STANDSTILL = 0.997
-# A cost is far from the budget if they differ by this factor. Then a close optimum is no use.
-_FAR = 20
-# Far below the budget, a round that leaves more than this share is the last.
-_CLOSE_ENOUGH = 0.98
-# Far above it, so is a round whose pace would not reach the budget in this many more.
-_HOPEFUL_ROUNDS = 8
-# Both need intervals of this many edges, so that the cost is a smooth function of the ends.
-_SMOOTH = 16
+_STANDSTILL = 0.99
+# An estimated cost within this factor of the budget is worked out from every edge.
+_NEAR_BUDGET = 20
 
 
 @dataclass(frozen=True)
 class Room:
     """Interval k of a cycle must hold ``inner[k]`` and lie in ``outer[k]``.
 
-    The edges in ``holes`` belong to blocks further in, and cost this cycle nothing. An edge that
-    the cycle gives up goes to ``parent``, the next block out, if there is one.
+    The edges in ``holes`` belong to blocks further in, and cost this cycle nothing.
     """
 
     inner: Cycle
     outer: Cycle
     holes: tuple[Run, ...] = ()
-    parent: tuple[Run, ...] = ()
 
 
 class Costs:
@@ -89,18 +81,10 @@ class Costs:
             for run, band in zip(cycle, bands, strict=True)
         )
 
-    def best_ends(self, starts: list[Cycle], room: Room) -> tuple[Cycle, float]:
-        """The best cycle found from some ever more padded ones, and its cost."""
-        # The most padded is nearly always the best start, but less is sometimes better.
-        start, least = starts[-1], math.inf
-        for cycle in dict.fromkeys(reversed(starts)):
-            if (cost := self.of_cycle(cycle)) > least:
-                break
-            start, least = cycle, cost
+    def best_ends(self, start: Cycle, room: Room) -> tuple[Cycle, float]:
+        """The best cycle found from a start, and its cost."""
         cycle, estimate = self.polished(start, room)
-        if cycle == start:
-            return cycle, least
-        close = self._budget / _FAR < estimate < self._budget * _FAR
+        close = self._budget / _NEAR_BUDGET < estimate < self._budget * _NEAR_BUDGET
         return cycle, self.of_cycle(cycle) if close else estimate
 
     def polished(self, cycle: Cycle, room: Room) -> tuple[Cycle, float]:
@@ -119,34 +103,19 @@ class Costs:
                 hoped = cost * pace ** (rounds_left / 2 / len(moves))
                 if pace > _STANDSTILL or hoped > self._budget:
                     break
-            if self._settled(cycle, moves, cost, cost / before):
-                break
             if cost >= _SPENT * before:
                 moves.append(moves.pop(0))
         return cycle, cost
 
-    def _settled(self, cycle: Cycle, moves: list[list[int]], cost: float, share: float) -> bool:
-        """Whether more rounds are of no use, after one that left this share of the cost."""
-        if min(stop - start for start, stop in cycle) < _SMOOTH:
-            return False
-        if cost > _FAR * self._budget:
-            # On a grid that has coarse moves, gains shrink from round to round.
-            fine_grid = any(move[-1] > _UNEVEN[-1] for move in moves)
-            return fine_grid and cost * share**_HOPEFUL_ROUNDS > self._budget
-        # By the turn of `_EVEN_TWOS`, all the coarser moves are spent.
-        return cost < self._budget / _FAR and moves[0] is _EVEN_TWOS and share > _CLOSE_ENOUGH
-
     def _moves(self, run: Run) -> list[list[int]]:
         """The moves that suit an interval, coarsest first."""
         x, edges = self.guide.x, run[1] - run[0]
-        if edges < 8:
-            return [_UNEVEN, _EVEN]
         # A longer unit than this would step over the scale on which the hazards change, which is
         # the padding's, or over the interval itself.
         length = max(x[run[1]] - x[run[0]], 1e-100) / edges
         longest = min(2 / 3 * self.guide.flat_padding(2, length) / length, edges / 6)
         coarse = [[unit * step for step in _UNEVEN] for unit in _COARSE if unit <= longest]
-        return [*coarse, _UNEVEN, _EVEN_TWOS, _EVEN]
+        return [*coarse, _UNEVEN, _EVEN]
 
     def _best_nearby(
         self, cycle: Cycle, room: Room, steps: list[int]
@@ -168,7 +137,7 @@ class Costs:
         states = [list(product(starts, stops)) for starts, stops in options]
         now = [each.index(run) for each, run in zip(states, cycle, strict=True)]
         before = _loop_cost(tables, now)
-        best = _cheapest_loop(tables, before)
+        best = _cheapest_loop(tables)
         after = _loop_cost(tables, best)
         if not after < before:
             return cycle, before, before
@@ -195,11 +164,6 @@ class Costs:
         halves = (inside * weights) @ hazards.T
         if (at_ends := self.guide.end_hazards(ends, alpha, beta)) is not None:
             halves += at_ends.reshape(bands, len(ends)).T
-        if band := holder(room.parent, narrowest):
-            # What a half lacks of the widest on its side is paid for in the parent's band.
-            widest = inside[[0] * len(starts) + [-1] * len(stops)]
-            hazards = self.guide.hazards(vertices, barriers[[band[0]]], barriers[[band[1]]])
-            halves += ((widest & ~inside) @ hazards)[:, None]
         table: Floats = halves[: len(starts), None] + halves[len(starts) :]
         return table.reshape(-1, bands)
 
@@ -233,27 +197,16 @@ def _loop_cost(tables: list[Floats], states: list[int]) -> float:
     return float(sum(table[state, following] for table, state, following in rows))
 
 
-def _cheapest_loop(tables: list[Floats], known: float) -> list[int]:
-    """The states with the least `_loop_cost`, given some loop's cost, by dynamic programming."""
-    if len(tables) == 1:
-        return [int(tables[0].diagonal().argmin())]
+def _cheapest_loop(tables: list[Floats]) -> list[int]:
+    """The states with the least `_loop_cost`, by dynamic programming."""
     # totals[k][s, t] is the least cost of going from state s of interval 0 to state t of k + 1.
-    firsts = _possible_firsts(tables, known)
-    totals = [tables[0][firsts]]
-    for table in tables[1:-1]:
+    totals = [tables[0]]
+    for table in tables[1:]:
         totals.append((totals[-1].T[:, :, None] + table[:, None]).min(axis=0))
     # The last table leads back to s.
-    loops = totals[-1] + tables[-1].T[firsts]
-    first, state = divmod(int(loops.argmin()), loops.shape[1])
-    backward = [state]
-    for k in reversed(range(1, len(tables) - 1)):
-        backward.append(int((totals[k - 1][first] + tables[k][:, backward[-1]]).argmin()))
-    return [int(firsts[first]), *reversed(backward)]
-
-
-def _possible_firsts(tables: list[Floats], known: float) -> Indices:
-    """The states of interval 0, but for those where any lap that starts or ends costs too much."""
-    starting, ending = tables[-1].min(axis=1), tables[0].min(axis=0)
-    for earlier, later in zip(tables[-2::-1], tables[1:], strict=True):
-        starting, ending = (earlier + starting).min(axis=1), (ending[:, None] + later).min(axis=0)
-    return np.flatnonzero(np.maximum(starting, ending) <= known * (1 + 1e-9))
+    first = state = int(totals[-1].diagonal().argmin())
+    backward = []
+    for k in reversed(range(1, len(tables))):
+        state = int((totals[k - 1][first] + tables[k][:, state]).argmin())
+        backward.append(state)
+    return [first, *reversed(backward)]

@@ -8,7 +8,6 @@ least padded map, and its *type* says which of their intervals it holds and whic
 import heapq
 import math
 from bisect import bisect_left
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -18,9 +17,10 @@ from exactconley.progress import track
 from exactconley.search.ends import Costs, Room
 from exactconley.search.padded import Cycle, PaddedMap, cycles_of
 
-_FEW_TYPES = 32
-# The bisection for a padding stops within this factor.
+# The bisection for a padding stops within this factor. Moving the ends does the rest.
 _LADDER_STEP = 1.25
+# It starts no lower than this, since it takes geometric means.
+_LEAST_PADDING = 0.01
 
 
 @dataclass(eq=False)
@@ -47,30 +47,22 @@ class Forest:
         self._ladder: dict[float, PaddedMap] = {}
         self._nodes: dict[int, Node] = {}
 
-    def arrangements(self) -> Iterator[list[Node]]:
-        """The outermost cycles of each forest tried. Each rearranges the nodes' children.
-
-        Of two types that cross, one stays, inside their union: first the cheaper and then, if
-        there are few types, the dearer.
-        """
+    def roots(self) -> list[Node]:
+        """The outermost cycles. Of two types that cross, the cheaper stays, inside their union."""
         hulls = [
             self._least.closure_within([(left[0], right[1])], self._domain)
             for left, right in pairwise(self._intervals)
         ]
         blocks = [*map(merged, self._attractors), *filter(None, hulls)]
         kinds = [self._kind(block) for block in track(blocks, "moving the ends")]
-        yield self._arranged(kinds, 1)
-        if len(set(kinds)) < len(self._nodes) <= _FEW_TYPES:
-            yield self._arranged(kinds, -1)
 
-    def _arranged(self, kinds: list[int], sign: int) -> list[Node]:
         def entry(kind: int) -> tuple[float, int, int]:
-            return sign * self._nodes[kind].cost, kind.bit_count(), sign * kind
+            return self._nodes[kind].cost, kind.bit_count(), kind
 
         queue = sorted(map(entry, kinds))
         kept: list[int] = []
         while queue:
-            kind = sign * heapq.heappop(queue)[2]
+            kind = heapq.heappop(queue)[2]
             crossed = [other for other in kept if other & kind not in (0, other, kind)]
             if crossed:
                 cores = (self._nodes[each].room.inner for each in (kind, *crossed))
@@ -100,15 +92,14 @@ class Forest:
         if cycle := self._costs.safe.grown(core, room.outer):
             return Node(room, cycle, 0.0)
         # Bisect for the most padding that keeps the type. That block is a good start.
-        starts, low, high = [core], max(self._least.t, 0.01), self._costs.safe.t
+        start, low, high = core, max(self._least.t, _LEAST_PADDING), self._costs.safe.t
         while high > _LADDER_STEP * low:
             t = math.sqrt(low * high)
             if t not in self._ladder:
                 self._ladder[t] = PaddedMap(self._least.guide, t)
-            if cycle := self._ladder[t].grown(starts[-1], room.outer):
-                starts.append(cycle)
-            low, high = (t, high) if cycle else (low, t)
-        return Node(room, *self._costs.best_ends(starts, room))
+            cycle = self._ladder[t].grown(start, room.outer)
+            start, low, high = (cycle, t, high) if cycle else (start, low, t)
+        return Node(room, *self._costs.best_ends(start, room))
 
     def _fence(self, run: Run) -> Run:
         """How far an interval can grow before it touches another attractor's interval."""

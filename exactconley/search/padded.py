@@ -51,9 +51,6 @@ class PaddedMap:
         if i // self._page_size == (j - 1) // self._page_size:
             low, high = self._in_page(i, j)
             return np.arange(i, j).compress((low <= alpha) | (high >= beta))
-        if j - i <= 2 * _PAGE:
-            low, high = self.ends(slice(i, j))
-            return np.arange(i, j).compress((low <= alpha) | (high >= beta))
         vertices = self._in_chunks_beyond(alpha, beta, i // CHUNK, -(-j // CHUNK))
         vertices = vertices[vertices.searchsorted(i) : vertices.searchsorted(j)]
         low, high = self.ends(vertices)

@@ -3,13 +3,11 @@
 import numpy as np
 
 from exactconley.dynamics.line.homology import cycles
-from exactconley.dynamics.line.samples import CHUNK, Run
 from exactconley.exact.column import Floats, Indices
 from exactconley.models.guide import Guide
 
-# Below these numbers, it saves no time to have fewer.
+# Below this number, it saves no time to have fewer.
 _FEWEST_CELLS = 1024
-_FEWEST_CHUNKS = 16
 
 
 def seeds(guide: Guide, t: float) -> list[int]:
@@ -19,11 +17,11 @@ def seeds(guide: Guide, t: float) -> list[int]:
     padding reaches the middle of that cell. So a block of F_t that holds one middle edge holds the
     next, and in the end a whole cycle of them.
     """
-    first, last = _eventual_range(guide)
-    stride, cuts = _cells(guide, t, guide.x[first : last + 1])
+    stride, cuts = _cells(guide, t)
+    edges = len(guide.x) - 1
     outside = len(cuts) - 1  # The number of cells, and the name of all that lies beyond them.
-    middle = np.minimum(np.arange(first, last, stride) + stride // 2, last - 1)
-    cuts[0], cuts[-1] = guide.barriers[first], guide.barriers[last]
+    middle = np.minimum(np.arange(0, edges, stride) + stride // 2, edges - 1)
+    cuts[0], cuts[-1] = guide.barriers[0], guide.barriers[-1]
     target = cuts.searchsorted((guide.y[middle] + guide.y[middle + 1]) / 2) - 1
     target[target < 0] = outside
     step = np.append(target, outside)
@@ -32,25 +30,9 @@ def seeds(guide: Guide, t: float) -> list[int]:
     return [int(middle[loop[0]]) for loop in loops]
 
 
-def _eventual_range(guide: Guide) -> Run:
-    """Whole chunks into which the centre sends every point that it never sends outside."""
-    edges = len(guide.x) - 1
-    first, stop = 0, len(guide.chunks.low)
-    while stop - first > _FEWEST_CHUNKS:
-        low = int(guide.x.searchsorted(guide.chunks.low[first:stop].min())) - 1
-        high = int(guide.x.searchsorted(guide.chunks.high[first:stop].max(), "right"))
-        # A chunk to spare on each side leaves room for the cells' rounding.
-        before = stop - first
-        first = min(max(low // CHUNK - 1, first), stop - 1)
-        stop = max(min(high // CHUNK + 2, stop), first + 1)
-        if stop - first > 0.9 * before:
-            break
-    return first * CHUNK, min(stop * CHUNK, edges)
-
-
-def _cells(guide: Guide, t: float, x: Floats) -> tuple[int, Floats]:
+def _cells(guide: Guide, t: float) -> tuple[int, Floats]:
     """The number of edges in a cell, and the cells' ends. No cell is wider than two paddings."""
-    stride = 1
+    x, stride = guide.x, 1
     while 4 * stride * _FEWEST_CELLS < len(x):
         stride *= 2
     while stride > 1:

@@ -10,8 +10,10 @@ from exactconley.search.ends import Costs, Room
 from exactconley.search.forest import Node
 from exactconley.search.padded import Cycle
 
+# Each of these gives up choices for time, and matters only where there are many attractors.
 _MOST_CHOICES = 48
 _TRIES_PER_RICHNESS = 6
+# After this many richnesses, ever more are skipped.
 _PATIENCE = 12
 # A cycle with less than this share of a choice's cost is left as it is.
 _MINOR = 1e-4
@@ -112,7 +114,7 @@ def affordable(costs: Costs, found: list[Choice], budget: float) -> Iterator[lis
     """For each richness in turn, the cheapest cycles found for it, if they fit the budget."""
     ranked = sorted(found, key=lambda choice: (choice.richness(), -choice.bound), reverse=True)
     groups = [list(group) for _, group in groupby(ranked, key=Choice.richness)]
-    position = failures = 0
+    position = tried = 0
     while position < len(groups):
         best, least = None, budget
         for choice in groups[position][:_TRIES_PER_RICHNESS]:
@@ -122,8 +124,8 @@ def affordable(costs: Costs, found: list[Choice], budget: float) -> Iterator[lis
                     best, least = cycles, cost
         if best:
             yield best
-        failures += 1
-        position += 1 << max(0, failures - _PATIENCE)
+        tried += 1
+        position += 1 << max(0, tried - _PATIENCE)
 
 
 def _fitted(costs: Costs, choice: Choice) -> tuple[list[Cycle], float]:
@@ -142,22 +144,17 @@ def _fitted(costs: Costs, choice: Choice) -> tuple[list[Cycle], float]:
     least = max(_MINOR * choice.bound, costs.negligible / 10)
     movable = [(pick, up) for pick, up in family if pick.node.room.inner != pick.node.room.outer]
     risky = [(pick, up) for pick, up in movable if pick.node.cost > least]
-    for _ in range(3):
-        before = dict(cycles)
-        for pick, parent in risky:
-            node, outside = pick.node, merged(cycles[parent]) if parent else ()
-            neighbours = [child.node for child in pick.inside] + ([parent] if parent else [])
-            # A cycle's ends are the best for it alone, and stay so beside cycles that cost nothing.
-            if cycles[node] != node.cycle or any(each.cost > least for each in neighbours):
-                inner = _around(node.room.inner, holes(pick))
-                outer = tuple(
-                    _limits(run, fence, holder(outside, run) or fence)
-                    for run, fence in zip(cycles[node], node.room.outer, strict=True)
-                )
-                room = Room(inner, outer, holes(pick), outside)
-                cycles[node] = costs.polished(cycles[node], room)[0]
-        if cycles == before:
-            break
+    for pick, parent in risky:
+        node, outside = pick.node, merged(cycles[parent]) if parent else ()
+        neighbours = [child.node for child in pick.inside] + ([parent] if parent else [])
+        # A cycle's ends are the best for it alone, and stay so beside cycles that cost nothing.
+        if cycles[node] != node.cycle or any(each.cost > least for each in neighbours):
+            inner = _around(node.room.inner, holes(pick))
+            outer = tuple(
+                _limits(run, fence, holder(outside, run) or fence)
+                for run, fence in zip(cycles[node], node.room.outer, strict=True)
+            )
+            cycles[node] = costs.polished(cycles[node], Room(inner, outer, holes(pick)))[0]
 
     def cost(pick: Pick) -> float:
         node = pick.node

@@ -5,7 +5,6 @@ from itertools import product
 import numpy as np
 import pytest
 
-from exactconley.dynamics.line.runs import without
 from exactconley.models.choice import model_for
 from exactconley.search.ends import Costs, Room, _cheapest_loop, _loop_cost
 
@@ -17,8 +16,7 @@ def test_the_cheapest_loop(period):
         sizes = rng.integers(1, 5, period)
         tables = [rng.random(shape) ** 4 for shape in zip(sizes, np.roll(sizes, -1), strict=True)]
         costs = [_loop_cost(tables, list(states)) for states in product(*map(range, sizes))]
-        for known in (min(costs), max(costs)):
-            assert _loop_cost(tables, _cheapest_loop(tables, known)) == pytest.approx(min(costs))
+        assert _loop_cost(tables, _cheapest_loop(tables)) == pytest.approx(min(costs))
 
 
 @pytest.mark.parametrize("sigma2", [2, None])
@@ -30,16 +28,10 @@ def test_a_table_has_the_cost_of_each_option(sigma2):
     lows, highs = (
         guide.x.searchsorted(ends).tolist() for ends in ([0.24, 0.26, 0.27], [0.8, 0.81])
     )
-    costs, parent = Costs.of(guide, 0.05), (lows[0] - 2, highs[1] + 2)
-    table = costs._table([starts, stops], [lows, highs], Room((), (), (), (parent,)))
-
-    def given_up(run):
-        rims = without([(starts[0], stops[-1])], [run])
-        vertices = np.array([v for rim in rims for v in range(*rim)], dtype=np.intp)
-        return guide.hazards(vertices, *guide.barriers[list(parent), None]).sum()
-
+    costs = Costs.of(guide, 0.05)
+    table = costs._table([starts, stops], [lows, highs], Room((), ()))
     expected = [
-        [costs.of_runs([run], band) + given_up(run) for band in product(lows, highs)]
+        [costs.of_runs([run], band) for band in product(lows, highs)]
         for run in product(starts, stops)
     ]
     assert table == pytest.approx(np.array(expected), abs=1e-11) and 1e-3 < table.max() < 100

@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from exactconley.dynamics.components import RangeGraph, Rows
+from exactconley.dynamics.line.runs import Hulls
 from exactconley.exact.column import Floats, Indices, Mask
 from exactconley.exact.numbers import decimal_context
 from exactconley.progress import track
@@ -68,7 +69,7 @@ class CoveringGraph:
         It has about 12 correct digits, unless a component of over 256 nodes mixes very slowly.
         """
         best, witness = 1.0, None
-        for part in track(self._shapes, "entropy"):
+        for part in track(self._components, "entropy"):
             if part.degree > best:  # The largest row sum bounds the spectral radius.
                 ratio, vector = part.collatz_wielandt()
                 if ratio > best:
@@ -91,7 +92,7 @@ class CoveringGraph:
         """
         found: dict[int, Walk] = {}
         missing = set(range(1, longest + 1))
-        for part in track(self._shapes, "closed walks"):
+        for part in track(self._components, "closed walks"):
             for walk in part.walks(missing, _is_primitive):
                 found[len(walk)] = walk
                 missing.remove(len(walk))
@@ -122,12 +123,6 @@ class CoveringGraph:
             first, stop = (nodes.searchsorted(ends[nodes]) for ends in (self.first, self.stop))
             parts.append(_Component(nodes, first, stop))
         return parts
-
-    @cached_property
-    def _shapes(self) -> list["_Component"]:
-        """One component of each shape."""
-        parts = reversed(self._components)
-        return list({part.first.tobytes() + part.stop.tobytes(): part for part in parts}.values())
 
 
 @dataclass(frozen=True, eq=False)
@@ -260,15 +255,7 @@ class _Component:
             for start in likely[: math.ceil(_WALK_WORK / size / 4)].tolist():
                 if length in missing:
                     yield start
-            low, high = self._least_covered(low), -self._least_covered(-high)
-
-    def _least_covered(self, values: Indices) -> Indices:
-        """For each node, the least value on its range, from windows that double in width."""
-        least, width = np.empty_like(values), 1
-        while len(wide := np.flatnonzero(self.stop - self.first >= width)):
-            least[wide] = np.minimum(values[self.first[wide]], values[self.stop[wide] - width])
-            values, width = np.minimum(values[:-width], values[width:]), 2 * width
-        return least
+            low, high = Hulls(low, high).of(self.first, self.stop)
 
     def _closed(self, start: int, reaches: list[Mask]) -> Iterator[Walk]:
         """The closed walks of ``len(reaches)`` steps from ``start``, in lexicographic order."""

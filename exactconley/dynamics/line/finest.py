@@ -8,7 +8,7 @@ import numpy as np
 
 from exactconley.dynamics.components import RangeGraph, Rows
 from exactconley.dynamics.line.blocks import Block
-from exactconley.dynamics.line.closures import check_size, closures
+from exactconley.dynamics.line.closures import closures
 from exactconley.dynamics.line.lattice import Lattice, Segments
 from exactconley.dynamics.line.runs import RunTable, spread
 from exactconley.dynamics.line.samples import Samples
@@ -84,7 +84,6 @@ def finest_lattice(samples: Samples, domain: Block | None = None) -> Lattice:
     """
     check_kind(samples, Samples, "samples")
     given = None if domain is None else Block.of(samples, domain, "domain")
-    check_size(samples, given.runs if given else ((0, samples.edges),))
     top = Lattice.generated(samples, [], given or largest_block(samples)).domain
     edges = spread(*np.array(top.runs).T)[1]
     seeds, tile = np.unique(_graph(samples).leaders()[edges], return_inverse=True)

@@ -134,3 +134,29 @@ class RunTable:
         starts += shift
         stops += shift
         return type(self)(self.stride, starts, stops)
+
+
+class Hulls:
+    """The least of ``low`` and the greatest of ``high`` on many ranges, each in constant time.
+
+    This is a sparse table. Level k has the answers for all ranges of 2**k, and is built when first
+    needed.
+    """
+
+    def __init__(self, low: Indices, high: Indices) -> None:
+        self._size, self._built = len(low), 0
+        self._low, self._high = np.empty((2, self._size.bit_length(), self._size), dtype=np.int32)
+        self._low[0], self._high[0] = low, high
+
+    def of(self, start: Indices, stop: Indices) -> tuple[Indices, Indices]:
+        """The answers for each ``range(start, stop)``. None may be empty."""
+        # Two ranges of one level, one from each end, cover the range between them.
+        level = np.frexp(stop - start)[1].astype(np.intp) - 1
+        for k in range(self._built, level.max()):
+            half, self._built = 1 << k, k + 1
+            np.minimum(self._low[k, :-half], self._low[k, half:], out=self._low[k + 1, :-half])
+            np.maximum(self._high[k, :-half], self._high[k, half:], out=self._high[k + 1, :-half])
+        left, right = level * self._size + start, level * self._size + stop - (1 << level)
+        low = np.minimum(self._low.take(left), self._low.take(right))
+        high = np.maximum(self._high.take(left), self._high.take(right))
+        return low.astype(np.intp), high.astype(np.intp)

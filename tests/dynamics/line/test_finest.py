@@ -12,7 +12,7 @@ from exactconley.dynamics.line import closures, finest
 
 
 @pytest.mark.parametrize("r", [2.8, 3.5, 3.7, 3.835])
-def test_the_limit_is_met_exactly_and_a_clear_excess_is_seen_early(r, monkeypatch):
+def test_the_limit_is_met_exactly(r, monkeypatch):
     x = np.linspace(0.02, 0.98, 5001)
     samples = ec.Samples.of(x, r * x * (1 - x))
     size = len(finest.finest_lattice(samples).gammas.starts)
@@ -20,10 +20,6 @@ def test_the_limit_is_met_exactly_and_a_clear_excess_is_seen_early(r, monkeypatc
     monkeypatch.setattr(limits, "FINEST_RUNS", size)
     assert len(finest.finest_lattice(samples).gammas.starts) == size
     monkeypatch.setattr(limits, "FINEST_RUNS", size - 1)
-    with pytest.raises(ec.InputError, match="more than the limit"):
-        finest.finest_lattice(samples)
-    monkeypatch.setattr(limits, "FINEST_RUNS", size // 4)
-    monkeypatch.setattr(finest, "_graph", None)
     with pytest.raises(ec.InputError, match="more than the limit"):
         finest.finest_lattice(samples)
 
