@@ -132,7 +132,7 @@ def rows(cases: dict[str, Case]) -> Iterator[list[object]]:
     for name, case in cases.items():
         left = [
             sum(
-                leaves_band(case, noise, size, np.random.default_rng([*name.encode(), k, size, n]))
+                leaves_band(case, noise, size, np.random.default_rng([k, size, n, *name.encode()]))
                 for size in case.sizes
                 for n in range(case.runs)
             )

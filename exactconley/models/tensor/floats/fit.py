@@ -26,13 +26,15 @@ _STIFFEST = 12
 # Below this exponent the pieces, and not the stiffness, hold the fit back. Raising it buys less
 # bias with wider bands and a slower proof.
 _LOOSE = -4
+# Pieces are added a second time if each coefficient has this many samples. Fewer lose findings.
+_PLENTY = 4
 # In log evidence: what a step of the search and more pieces must gain, which saves time, and what
 # less stiffness may lose, which buys coverage with width.
 _STEP_GAIN, _PIECES_GAIN, _LOSS = 0.01, 1.0, 0.25
 # The evidence fits the average bending, and a map that bends far more than its noise seldom does so
-# evenly. So a stiffness below 1 is raised to this power, which widens the band where samples are
+# evenly. So each step below this exponent is doubled. That widens the band where samples are
 # sparse, as in a corner, and hardly at all where they are dense.
-_LOOSENING = 1.5
+_BENT = -10
 # The least noise that a model admits, as a share of the range. No grid resolves less.
 _LEAST_NOISE = 2.0**-14
 # Weights follow uneven noise, but are noisy themselves. So they need this many samples and this
@@ -55,9 +57,9 @@ def fit(points: Floats, values: Floats, width: Fraction, loosest: int) -> Compon
     if (weights := _weights(points, best.solved(best.exponents).residuals)) is not None:
         samples = samples._replace(weights=weights)
         best = _best_pieces(_Fit(samples, best.pieces, best.exponents, loosest))
-    fine = best
-    for _ in range(2):  # Two steps halve the pieces, which divides their bias by about 16.
-        fine = fine.finer([a for a, k in enumerate(fine.exponents) if k < _LOOSE])
+    fine = best.finer(best.loose_axes())
+    if len(values) >= _PLENTY * bsplines.size(fine.pieces):
+        fine = fine.finer(fine.loose_axes())
     exponents = tuple(map(fine.loosened, range(d)))
     # The floor makes up the noise that the undersmoothed spline takes for shape.
     absorbed = max(best.solved(best.exponents).misfit - fine.solved(exponents).misfit, 0)
@@ -126,14 +128,18 @@ class _Fit:
         start = np.rint(self.exponents + 2 * _ORDER * growth - growth.sum()).astype(int)
         return _Fit(self.samples, pieces, start.tolist(), self.loosest)
 
+    def loose_axes(self) -> list[int]:
+        return [axis for axis, k in enumerate(self.exponents) if k < _LOOSE]
+
     def loosened(self, axis: int) -> int:
         """The least exponent along an axis that is about as good as the best, then loosened."""
-        best, drop = self.exponents[axis], 1
-        while best - drop > self.loosest:
-            if self._evidence(self._moved(axis, -drop - 1)) < self.evidence - _LOSS:
+        best = self.exponents[axis]
+        least = best - 1
+        while least > self.loosest:
+            if self._evidence(self._moved(axis, least - 1 - best)) < self.evidence - _LOSS:
                 break
-            drop += 1
-        return max(min(best - drop, math.floor(_LOOSENING * (best - drop))), self.loosest)
+            least -= 1
+        return max(least + min(least - _BENT, 0), self.loosest)
 
     def solved(self, exponents: tuple[int, ...]) -> _Solved:
         from scipy.linalg import cho_solve_banded, cholesky_banded
