@@ -63,7 +63,7 @@ def certify(
     """
     options = checked_confidence(confidence), checked_precision(digits, engine)
     x, y = as_samples(x, y)
-    chosen, diagnosis = chosen_model(x, y, sigma2, model, space), diagnose_pairs(x, y)
+    diagnosis, chosen = diagnose_pairs(x, y), chosen_model(x, y, sigma2, model, space)
     if isinstance(chosen, LineModel):
         return warned(certify_under(chosen, blocks, domain, *options, diagnosis))
     refuse_in_several_dimensions({"blocks": blocks, "domain": domain})

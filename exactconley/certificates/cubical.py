@@ -130,7 +130,8 @@ class CubicalCertificate(Certificate):
         if path_seed is not None:
             raise InputError("path_seed applies only to samples of one variable; leave it out")
         if isinstance(self.model, SampledMap):
-            return morse_figure(self.graph, diagram, self.names, self.model.law.x.floats)
+            samples, series = self.model.law.x.floats, self.diagnosis.series
+            return morse_figure(self.graph, diagram, self.names, samples, series=series)
         figure = morse_figure(self.graph, diagram, self.names, orbits=self.orbits)
         figure.supxlabel(self.model.rule(80), fontsize=8.5, parse_math=False)
         return figure

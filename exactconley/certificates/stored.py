@@ -17,6 +17,7 @@ from exactconley.certificates.cubical_document import stored_graph
 from exactconley.certificates.document import FORMAT
 from exactconley.certificates.line import LineCertificate
 from exactconley.checker import verify
+from exactconley.diagnosis.series import diagnose_pairs
 from exactconley.dynamics.boxes.maps import is_wide
 from exactconley.dynamics.boxes.orbits import Orbit
 from exactconley.dynamics.boxes.settling import Limit, placed
@@ -28,7 +29,7 @@ from exactconley.dynamics.line.lattice import Lattice, Segments
 from exactconley.dynamics.line.runs import RunTable, merged
 from exactconley.dynamics.line.samples import Run, Samples
 from exactconley.errors import InputError, shown
-from exactconley.exact.column import Column, Indices
+from exactconley.exact.column import Column, Floats, Indices
 from exactconley.exact.enclosure import Enclosure
 from exactconley.exact.formula import Parameter
 from exactconley.exact.numbers import rational
@@ -85,7 +86,13 @@ def _on_a_grid(document: dict[str, Any]) -> CubicalCertificate:
     probability, failure = (Enclosure.from_dict(document[k]) for k in ("probability", "failure"))
     claims, confidence = BandClaim(bands, failure), rational(document["confidence"])
     return CubicalCertificate(
-        model, graph, claims, Chances(probability, failure), confidence, document
+        model,
+        graph,
+        claims,
+        Chances(probability, failure),
+        confidence,
+        document,
+        diagnosis=diagnose_pairs(x, y),
     )
 
 
@@ -108,9 +115,37 @@ def _on_the_line(document: dict[str, Any]) -> LineCertificate:
     # A certificate that states what rests on a jump keeps it.
     if claims.jumps and _count_findings(document) > len(claims.findings(model.interpolates)):
         claims = replace(claims, jumps=())
+    if lattice and all("findings" in tile for tile in document["tiles"]):
+        claims = replace(claims, withheld=_unstated(claims.findings(model.interpolates), document))
+    chances, samples = Chances(probability, failure, witness), model.observations
+    rows = _in_turn(samples.x.floats, samples.y.floats) if model.interpolates else None
+    x, y = (side if rows is None else side.take(rows) for side in (samples.x, samples.y))
     return LineCertificate(
-        model, confidence, precision, claims, Chances(probability, failure, witness)
+        model, confidence, precision, claims, chances, diagnosis=diagnose_pairs(x, y)
     )
+
+
+def _unstated(found: list[Finding], document: dict[str, Any]) -> frozenset[Finding]:
+    """What the tiles prove but the document leaves out, as it does if a series did not show it."""
+
+    def key(kind: str, period: int | None = None, intervals: Any = (), **_: Any) -> object:
+        return kind, period, kind == "attractor" and frozenset(map(rational, chain(*intervals)))
+
+    parts = (document, *document["tiles"])
+    stated = {key(**each) for part in parts for each in part.get("findings", ())}
+    return frozenset(each for each in found if key(**each.to_dict()) not in stated)
+
+
+def _in_turn(x: Floats, y: Floats) -> Indices | None:
+    """The order in which one orbit passed through exact samples, which are stored sorted by x."""
+    after = x.searchsorted(y).clip(max=len(x) - 1)
+    after[x[after] != y] = -1
+    if len(starts := np.setdiff1d(np.arange(len(x)), after)) != 1:
+        return None
+    rows, successor = starts.tolist(), after.tolist()
+    while len(rows) < len(x) and successor[rows[-1]] >= 0:
+        rows.append(successor[rows[-1]])
+    return np.array(rows)
 
 
 def _count_findings(document: dict[str, Any]) -> int:

@@ -91,8 +91,8 @@ def run(options: argparse.Namespace) -> int:
     precision = checked_precision(options.digits, options.engine)
     x, y = table
     space = space_option(options.space, table.dimension)
-    model = chosen_model(x, y, options.sigma2, None, space, table.place)
     diagnosis = diagnose_pairs(x, y)
+    model = chosen_model(x, y, options.sigma2, None, space, table.place)
     if isinstance(model, LineModel):
         return _on_the_line(model, diagnosis, confidence, precision, options)
     certificate = certify_on_a_grid(model, confidence, diagnosis)

@@ -20,6 +20,8 @@ _COST_OF_A_LAG = 2.0
 _LEAST_GAIN = 0.01
 # Errors below this share of a usual step are the spline's own, and are not worth explaining.
 _NEGLIGIBLE = 0.05
+# An exponent must be this much, after so many standard errors. Less calls a sinusoid chaotic.
+_LEAST_EXPONENT, _ERRORS = 0.05, 1.65
 # Likely rules are drawn so many times, and are iterated on a grid of so many cells.
 _DRAWS, _GRID = 100, 1024
 
@@ -90,6 +92,11 @@ class Autoregression:
             size = np.abs(tangent).max(axis=0).clip(1e-100)
             tangent, growth = tangent / size, growth + np.log(size) / len(slopes)
         return float(np.median(growth)), float(growth.std())
+
+    @property
+    def stretches(self) -> bool:
+        """Whether that exponent is clearly positive."""
+        return self.lags > 0 and self.exponent[0] - _ERRORS * self.exponent[1] > _LEAST_EXPONENT
 
     @cached_property
     def destinations(self) -> Floats:

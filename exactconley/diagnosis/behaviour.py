@@ -20,8 +20,6 @@ _MOST = 0.8
 # An attractor must draw in this share of the values, to within this many of their deviations.
 # A smaller share calls a series steady that has a second, weaker well.
 _NEARLY_ALL, _NEAR = 0.9, 0.5
-# A Lyapunov exponent is clearly positive if it is this much, after so many standard errors.
-_LEAST_EXPONENT, _ERRORS = 0.05, 1.65
 # Fewer switches between attractors are as well explained by shifts of level.
 _FEWEST_SWITCHES = 4
 # So many values at the start of a run may still be on their way to the attractor.
@@ -85,10 +83,7 @@ def shown(
 
 def is_chaotic(rule: Autoregression, kind: str | None) -> bool:
     """Whether one fixed rule made the series, and stretches distances along it."""
-    if kind not in (None, "remembers"):
-        return False
-    exponent, error = rule.exponent
-    return exponent - _ERRORS * error > _LEAST_EXPONENT
+    return kind in (None, "remembers") and rule.stretches
 
 
 def switches(rule: Autoregression, kind: str | None, attractors: Sequence[Located]) -> bool:

@@ -79,8 +79,11 @@ def _clocks(rule: Autoregression) -> Iterator[Rival]:
     whole = range(2, min(_LONGEST_PERIOD, int(longest)) + 1)
     leads: dict[float, float] = {p: lead(p, p) for p in whole}
     # A rule can pass through any pattern that repeats exactly, so there a tie goes to the clock.
-    enough = min(rule.fit.variance, rule.fits[0].variance * _EXACT)
-    if exact := next((p for p in whole if _spread(ticks % p, rule.fit.y) <= enough), None):
+    spreads = {p: _spread(ticks % p, rule.fit.y) for p in whole}
+    least = min(spreads.values(), default=np.inf)
+    if least <= min(rule.fit.variance, _EXACT * rule.fits[0].variance):
+        # Its multiples fit about as well, and by chance a little better.
+        exact = next(p for p in whole if spreads[p] <= 2 * least + rule.fit.floor)
         leads[exact] = max(leads[exact], _TIE)
     if peak <= longest:
         tried, nearest = longest * peak, round(peak)
@@ -149,7 +152,8 @@ def _change_of_pace(rule: Autoregression) -> Rival | None:
     lead = -len(sizes) / 2 * np.log(unexplained) - _CLEAR - np.log(len(sizes))
     # Steps that shrink under a rule of one lag are only the approach to its attractor.
     plain = growth > _PACE_RATIO or (growth < 1 / _PACE_RATIO and rule.lags != 1)
-    return _turn(rule.line, cut, lead) if plain and lead > 0 else None
+    # Chaos has calm spells, where it passes near an unstable orbit.
+    return _turn(rule.line, cut, lead) if plain and lead > 0 and not rule.stretches else None
 
 
 def _turn(line: Timeline, cut: int, lead: float) -> Rival:

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from exactconley.diagnosis.autoregression import Autoregression
-from exactconley.diagnosis.behaviour import is_chaotic
 from exactconley.diagnosis.diagnosis import Diagnosis
 from exactconley.diagnosis.peaks import peaks_of
 from exactconley.diagnosis.rivals import DIFFERENCES, best_rival
@@ -37,10 +36,16 @@ def diagnose_pairs(x: Column | Points, y: Column | Points) -> Diagnosis:
     return Diagnosis() if series is None else diagnose(series, lags)
 
 
+def is_diagnosed(series: Series | None) -> bool:
+    """Whether there is a series, and it is long and varied enough to tell what it looks like."""
+    if series is None or np.count_nonzero(series.following >= 0) < _FEWEST_PAIRS:
+        return False
+    return bool(np.nanmin(series.values.floats) < np.nanmax(series.values.floats))
+
+
 def diagnose(series: Series, lags: int = 1) -> Diagnosis:
     """What a series looks like. ``lags`` is how many values the map to be proved takes."""
-    values = series.values.floats
-    if (series.following >= 0).sum() < _FEWEST_PAIRS or np.nanmin(values) == np.nanmax(values):
+    if not is_diagnosed(series):
         return Diagnosis()
     rule = Autoregression.of(Timeline.of(series))
 
@@ -64,7 +69,7 @@ def diagnose(series: Series, lags: int = 1) -> Diagnosis:
         )
     at = rule.line.after()
     last, steps = rule.z[at - 1], rule.z[at] - rule.z[at - 1]
-    if not is_chaotic(rule, None) and not _reverts(last, steps):
+    if not rule.stretches and not _reverts(last, steps):
         if abs(steps.sum()) > _DRIFT * steps.std() * len(steps) ** 0.5:
             trend = "rises" if steps.sum() > 0 else "falls"
             return found("changes", f"{trend} over time", DIFFERENCES)

@@ -11,8 +11,10 @@ from exactconley.dynamics.cubical.grid import Integers
 from exactconley.dynamics.cubical.morse import MorseGraph, MorseSet
 from exactconley.dynamics.morse_graph import rank
 from exactconley.exact.column import Floats
+from exactconley.exact.series import Series
 from exactconley.files.figures import new_figure
 from exactconley.plot.morse import PALETTE, MorseDiagram
+from exactconley.plot.series import draw_series
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,20 +33,29 @@ def morse_figure(
     names: Sequence[str],
     samples: Floats | None = None,
     orbits: Sequence[Orbit] = (),
+    series: Series | None = None,
 ) -> "Figure":
     """The sets on the line, in the plane or in three projections. ``samples`` has a row a point."""
     d, beside = graph.grid.dimension, len(diagram.boxes) > 1
-    widths: tuple[float, ...] | None
+    lines = ["as", "bc"] if d == 3 else ["a"]
+    widths = [1, 1, 1.3] if d == 3 else [1.3, 1]
+    width, height = (7, 6.4) if d == 3 else (6, 4.8 if d == 2 else 3.6)
+    if beside:
+        lines, width = [row + "g" for row in lines], 1.4 * width
+    heights = [height / len(lines)] * len(lines)
+    if series is not None:
+        lines, heights = ["t" * len(lines[0]), *lines], [2, *heights]
+    figure = new_figure(width, sum(heights))
+    panels = figure.subplot_mosaic(
+        ";".join(lines),
+        width_ratios=widths[: len(lines[0])],
+        height_ratios=heights,
+        per_subplot_kw={"s": {"projection": "3d"}} if d == 3 else None,
+    )
+    if series is not None:
+        draw_series(panels["t"], series)
     if d == 3:
-        figure = new_figure(10 if beside else 7, 6.4)
-        space: Any = {"s": {"projection": "3d"}}
-        mosaic, widths = ("asg;bcg", (1, 1, 1.3)) if beside else ("as;bc", None)
-        panels = figure.subplot_mosaic(mosaic, width_ratios=widths, per_subplot_kw=space)
         _draw_space(panels["s"], graph, diagram, names)
-    else:
-        figure = new_figure(8.4 if beside else 6, 4.8 if d == 2 else 3.6)
-        mosaic, widths = ("ag", (1.3, 1)) if beside else ("a", None)
-        panels = figure.subplot_mosaic(mosaic, width_ratios=widths)
     if d == 1:
         _draw_line(panels["a"], graph, diagram)
         rows = {each.position: row for row, node in enumerate(diagram.boxes) for each in node}

@@ -29,8 +29,8 @@ def observed(model: LineModel) -> tuple[Floats, Floats]:
     return model.observations.x.floats, model.observations.y.floats
 
 
-def draw_fit(axes: "Axes", model: LineModel, path_seed: int | None) -> None:
-    """Draw on axes whose limits are set."""
+def draw_fit(axes: "Axes", model: LineModel, path_seed: int | None, *, curve: bool) -> None:
+    """Draw on axes whose limits are set. Without the ``curve``, only the samples are drawn."""
     guide, (bottom, top) = model.guide(), axes.get_ylim()
     reach = 1e6 * (top - bottom)
 
@@ -40,6 +40,8 @@ def draw_fit(axes: "Axes", model: LineModel, path_seed: int | None) -> None:
 
     x, y = observed(model)
     _draw_samples(axes, x, near(y), model.interpolates)
+    if not curve:
+        return
     if model.interpolates:
         mean = outline(guide.x, near(guide.y))
         axes.plot(*mean, color="black", lw=0.8, zorder=6, label=r"mean $\mu$")

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from exactconley.dynamics.line.samples import Run
 from exactconley.exact.numbers import whole
 from exactconley.files.figures import new_figure
 from exactconley.models.model import LineModel
@@ -41,10 +42,11 @@ def tiling_figure(result: LineResult, diagram: MorseDiagram, path_seed: int | No
     _frame(axes, result)
     if series is not None:
         draw_series(panels["series"], series)
-        if model.guide().x is model.centre.x.floats:  # The map is in the series' own units.
-            panels["series"].sharey(axes)
-    draw_fit(axes, model, path_seed)
-    _draw_guides(axes, model)
+        axes.locator_params(nbins=6)
+    # A curve through a series that follows no rule of its last value would only mislead.
+    fitted = bool(result.claims or not result.diagnosis.kind or path_seed is not None)
+    draw_fit(axes, model, path_seed, curve=fitted)
+    _draw_guides(axes, model, model.jumps if fitted else ())
     if lattice:
         groups = bands.Groups.of(lattice, model.guide(), diagram.colour)
         bands.draw_bands(axes, groups, diagram)
@@ -81,9 +83,7 @@ def _panels(
 ) -> dict[str, "Axes"]:
     """A column of panels, between the series if ``timed`` and the Morse graph if ``beside``."""
     rows = [
-        ["series" if name == "map" else "."] * timed
-        + [name]
-        + ["graph" if name == "map" else "key"] * beside
+        ["series"] * timed + [name] + ["graph" if name == "map" else "key"] * beside
         for name in heights
     ]
     panels: dict[str, Axes] = figure.subplot_mosaic(
@@ -116,7 +116,7 @@ def _frame(axes: "Axes", result: LineResult) -> None:
         limit(values.min() - margin, values.max() + margin)
 
 
-def _draw_guides(axes: "Axes", model: LineModel) -> None:
+def _draw_guides(axes: "Axes", model: LineModel, jumps: tuple[Run, ...]) -> None:
     """The diagonal, the ends of the space, and the jumps."""
     x, limits = model.guide().x, axes.get_xlim()
     if limits[0] < axes.get_ylim()[1] and axes.get_ylim()[0] < limits[1]:
@@ -124,7 +124,7 @@ def _draw_guides(axes: "Axes", model: LineModel) -> None:
     for k, wall in enumerate(x[[0, -1]][list(model.centre.walls)]):
         label = None if k else "end of the space"
         axes.axhline(wall, color="0.2", linewidth=0.7, dashes=(6, 3), zorder=2, label=label)
-    for k, run in enumerate(model.jumps):
+    for k, run in enumerate(jumps):
         label = None if k else "jump"
         axes.axvspan(*x[list(run)], fc="none", ec="0.6", hatch="////", lw=0.5, label=label)
 

@@ -65,6 +65,8 @@ def at_least(enclosure: Enclosure, digits: int = 6) -> str:
 
 def _lead(result: Result) -> str:
     subject = result.model.description().subject
+    if result.diagnosis.series is not None and len(result.names) == 1:
+        subject = subject.replace("mean of y given x", "mean of the next value given this one")
     if result.certain:
         return f"Proved for {subject}. The map has:"
     lead = f"With probability at least {at_least(result.probability)}, {subject} has:"

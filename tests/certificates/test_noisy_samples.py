@@ -63,7 +63,7 @@ def test_the_heart_from_the_file_to_the_checker(run):
     status, out = run("certify example:heart --series interval -o c.json --plot f.png --dot g.dot")
     assert status == 0
     assert out.startswith("interval alternates between about 0.5 and 1.4, with probability at")
-    assert re.search(r"With probability at least 0\.99\d+, the mean of y given x", out)
+    assert re.search(r"With probability at least 0\.99\d+, the mean of the next value", out)
     assert "an attractor that cycles through 2 intervals" in out
     assert "standard deviation of 0.0" in out and "every continuous map" not in out
     assert Path("f.png").stat().st_size > 10_000
@@ -146,7 +146,7 @@ def test_a_cycle_seen_through_noise_is_not_called_a_stable_fixed_point():
     for seed in range(4):
         certificate = ec.certify(*orbit(3.2, 400, observed=0.2, seed=seed))
         assert not {"stable-orbit", "repelling-fixed-point"} & {k for k, _ in kinds(certificate)}
-        assert "residuals correlate in time" in " ".join(str(certificate).split())
+        assert (certificate.verdict.kind, certificate.verdict.period) == ("repeats", 2)
     assert ("stable-orbit", 1) in kinds(ec.certify(*orbit(2.5, 400, disturbed=0.02)))
 
 

@@ -97,7 +97,7 @@ def test_runs_that_two_columns_name(run, tmp_path):
     rows = (f"{a},{b},{t},{v}\n" for a in "pq" for b in "12" for t, v in enumerate(values))
     (tmp_path / "data").write_text("site,plot,time,v\n" + "".join(rows))
     assert "--group for each column" in run("certify data --series v --group plot")[1]
-    assert run("certify data --series v --group plot --group site")[0] == 0
+    assert "4 groups" in run("certify data --series v --group plot --group site")[1]
 
 
 def test_each_way_to_reach_the_confidence_with_bridges(run):

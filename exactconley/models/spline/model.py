@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from exactconley.diagnosis.series import is_diagnosed
 from exactconley.dynamics.line.claims import Claims
 from exactconley.dynamics.line.jumps import jumps
 from exactconley.dynamics.line.runs import merged
@@ -15,10 +16,10 @@ from exactconley.dynamics.line.samples import Run, Samples
 from exactconley.dynamics.space import Space
 from exactconley.errors import InputError
 from exactconley.exact.numbers import nearest_float, text
+from exactconley.exact.series import Series
 from exactconley.models.draws import SplineDraws
 from exactconley.models.guide import Guide
 from exactconley.models.model import Chances, Description, Draws, LineModel, Precision
-from exactconley.models.spline.floats import memory
 from exactconley.models.spline.floats.fit import fitted_prior
 from exactconley.models.spline.floats.grid import centre_on_grid
 from exactconley.models.spline.floats.guide import SplineGuide
@@ -53,8 +54,20 @@ class SplineModel(LineModel):
         observations = Observations.of(x, y)
         space.check(observations.x, "x")
         if stated is None:
-            observations.check_enough(FEWEST_SAMPLES, FEWEST_PLACES)
-            _check_sizes(observations, observations.by_x.x[0], observations.by_x.x[-1])
+            # A series on a few levels has no shape to fit, and shows no finding. But it has a
+            # diagnosis, so it is not refused: a line stands in for its model.
+            levels = len(np.unique(observations.by_x.x.floats))
+            if levels == 1 and np.array_equal(observations.x.floats, observations.y.floats):
+                name, value = observations.x.name or "x", text(observations.x[0])
+                raise InputError(f"{name} is always {value}, so it has no dynamics to find")
+            plain = levels < FEWEST_PLACES and is_diagnosed(
+                Series.chained(observations.x, observations.y)
+            )
+            observations.check_enough(FEWEST_SAMPLES, 2 if plain else FEWEST_PLACES)
+            _check_sizes(observations, lo := observations.by_x.x[0], hi := observations.by_x.x[-1])
+            if plain:
+                line = SplinePrior(lo, hi, 2, (Fraction(1),) * 2, (Fraction(1),), (hi - lo) ** 2)
+                return cls(observations, line, space)
             return cls(observations, fitted_prior(observations, space), space)
         prior = SplinePrior.of(stated)
         observations.check_enough(prior.order + 1, prior.order)
@@ -86,13 +99,12 @@ class SplineModel(LineModel):
         return fields
 
     def description(self) -> Description:
-        series = memory.is_series(self.observations.x.floats, self.observations.y.floats)
         pieces = self._floats.basis(self.observations.by_x.x.floats[[0, -1]]).piece
         levels = self._floats.noise[pieces[0] : pieces[1] + 1]
         least, most = f"{levels.min():.2g}", f"{levels.max():.2g}"
         size = least if least == most else f"{least} to {most}, depending on x"
         return Description(
-            "the mean of y given x" + series * " (of the next value, given this one)",
+            "the mean of y given x",
             f"The noise has an estimated standard deviation of {size}.",
             f"Assumes that each of the {len(self.observations):,} samples is a smooth function of "
             "x plus independent Gaussian noise. The probability is Bayesian, and is proved for "
@@ -131,18 +143,6 @@ class SplineModel(LineModel):
     def may_be_noise(self) -> bool:
         data = self.observations.by_x
         return chance_of_noise(data.x.floats, data.y.floats) > _NOISE_LEVEL
-
-    @cached_property
-    def remembers(self) -> bool:
-        x, y = self.observations.x.floats, self.observations.y.floats
-        if not memory.is_series(x, y):
-            return False
-        basis = self._floats.basis(x)
-        residuals = y - basis.times(self._floats.centre)
-        if residuals.std() < 1e-4 * np.ptp(y):  # What is left of an exact orbit is the fit's error.
-            return False
-        standardised = residuals / self._floats.noise[basis.piece]
-        return memory.residuals_correlate(standardised, memory.continues(x, y))
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key != "posterior"}  # Balls.

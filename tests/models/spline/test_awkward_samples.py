@@ -41,7 +41,7 @@ def rounded(f, x, y):
 # Each has its true map, its samples, and whether something must be found.
 CASES = {
     "counts": (*series(ricker, 20, 200, counted=True), True),
-    "mostly zeros": (*series(lambda x: 0.5 + 0 * x, 2, 1000, counted=True), True),
+    "mostly zeros": (*series(lambda x: 0.5 + 0 * x, 2, 1000, counted=True), False),
     "extinction": (*series(lambda x: 0.8 * x, 200, 60, counted=True), False),
     "doubling": (*series(lambda x: 2.0 * x, 1, 60), False),
     "an orbit that has settled": (*series(hump, 0.3, 300), True),

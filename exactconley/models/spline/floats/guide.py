@@ -17,6 +17,7 @@ from exactconley.exact.numbers import nearest_float
 from exactconley.models.guide import IMPOSSIBLE, NO_BARRIER, SmoothGuide
 from exactconley.models.spline.floats import tails
 from exactconley.models.spline.floats.corners import Corners
+from exactconley.models.spline.floats.influence import deletions
 from exactconley.models.spline.floats.posterior import FloatPosterior
 
 # Room is left for the Bernstein points of cells this short, as a share of the range.
@@ -62,10 +63,11 @@ class SplineGuide(SmoothGuide):
         self._set(self._curve(0).widened([-curvature * (_CELL * np.ptp(self.x)) ** 2 / 8]))
 
     def cautious(self) -> Self:
-        """With room for the corners that the samples show, and for a poor guess beyond them."""
+        """With room for the samples' corners, a poor guess beyond them, and two wrong ones."""
         beyond = np.maximum(self._x[0] - self.x, self.x - self._x[-1]).clip(0) / np.ptp(self._x)
         values = self._values._replace(scale=self._values.scale * (1 + _EXTRAPOLATION * beyond))
-        return self._with(values.widened(self._corners.evident()))
+        lone = deletions(self.x, self._posterior, self._x, self._y)
+        return self._with(values.widened(self._corners.evident() + lone))
 
     def with_room_for_corners(self) -> Self:
         return self._with(self._values.widened(self._corners.possible()))

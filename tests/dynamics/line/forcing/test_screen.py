@@ -90,7 +90,14 @@ def test_replicates_must_agree_within_the_bound():
 
 
 def test_a_cycle_that_repeats_exactly_is_no_noise():
-    assert of_series(np.resize([0.15, 0.5, 0.95], 30)).strongest_period == 3
+    values = np.resize([0.15, 0.5, 0.95], 31)
+    assert "repeats every 3" in str(of_series(values)) and not of_series(values).entropy
+    assert (
+        ec.forced(
+            *zip(*sorted(zip(values[:-1], values[1:], strict=True)), strict=True)
+        ).strongest_period
+        == 3
+    )
 
 
 def test_one_stray_value_makes_no_chaos():
@@ -176,7 +183,7 @@ def test_a_noisy_approach_to_a_fixed_point_may_line_up_by_chance():
     # The return map has two resolved laps, but the peak is made of noise.
     series = [0.05, 0.1314, 0.3187, 0.6058, 0.6755, 0.6052, 0.6657, 0.6215, 0.66, 0.6307, 0.6523]
     series.append(0.6368)
-    assert of_series(series, 0).entropy > 0.3
+    assert "withheld" in str(of_series(series, 0))
     assert of_series(series, advised(refusal(series))).entropy == 0
 
 
