@@ -15,7 +15,7 @@ from exactconley.checker.columns import Column, rational
 from exactconley.checker.line.space import Bounds
 
 # The screens look at about this many samples, so that they cost little beside the proof.
-_MOST_SAMPLES = 1000
+_MOST_SAMPLES = 400
 # Among fewer samples, a correlation is mostly chance.
 _FEWEST_SAMPLES = 20
 # Neighbours' y that correlate less than this show no curve. Higher would flag sparse true maps.
