@@ -1,6 +1,7 @@
 """The search for a formula's periodic orbits: where points settle, and in small Morse sets."""
 
 from contextlib import suppress
+from functools import reduce
 
 import numpy as np
 
@@ -66,8 +67,9 @@ class OrbitSearch:
         x = np.array(path)
         x = x[:, self._within(x[-1], _NEAR)]
         # How far each point is from itself after 1, 2, ... steps, at the worst of a few times.
-        times, lags = np.arange(0, self._longest, 13)[:, None], np.arange(1, self._longest + 1)
-        gaps = (abs(x[times + lags] - x[times]) / self._units).max((0, 3))
+        times = range(0, self._longest, self._longest // 5 + 1)
+        moves = (abs(x[t + 1 : t + 1 + self._longest] - x[t]) for t in times)
+        gaps = (reduce(np.maximum, moves) / self._units).max(2)
         best = gaps.min(0)
         periods = 1 + (gaps <= 2 * best + SAME).argmax(0)
         waiting, failures = best < _NEAR, 0

@@ -44,11 +44,11 @@ class Map:
         values = self._values(np.zeros(len(self.moving)) if s is None else s)
         given = dict(zip(values, map(Jet, values.values(), seeds[d:]), strict=True))
         jets = self.formula.replay(Jets(FLOATS), given)(*map(Jet, _coordinates(x), seeds))
-        rows = np.zeros((*x.shape[:-1], d, len(sizes)))
+        rows = np.zeros((d, len(sizes), *x.shape[:-1]))
         for axis, place in enumerate(self.formula.results):
             if jets[place].slope is not None:
-                rows[..., axis, :] = np.moveaxis(jets[place].slope, 0, -1)
-        return rows
+                rows[axis] = jets[place].slope
+        return np.moveaxis(rows, (0, 1), (-2, -1))
 
     def _values(self, s: Floats) -> dict[str, Any]:
         places = zip(self._middles, _coordinates(s), strict=True)

@@ -16,6 +16,7 @@ SMOOTH = [
     "sin(3*x)*cos(pi*y), tanh(x - y)",
     "x**y + x**1.5, 2**x + floor(y/8)",
     "1, -y",
+    "abs(pi), where(x < 9, 1, 2)",
 ]
 CORNERS = ["abs(x - y), min(x*x, y) + max(1, x*y)", "where(x < 1, 2*x, 3 - x), abs(1 - x*y)"]
 
