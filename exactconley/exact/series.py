@@ -153,8 +153,10 @@ class _Lagged(Column):
 
 @np.errstate(all="ignore")
 def single_steps(steps: Floats) -> Mask:
-    """Which steps of time are one beat of the clock. A step of zero is none."""
-    beats = steps / np.quantile(steps[steps > 0], 0.5, method="lower")
+    """Which steps of time are one beat of the clock. All must be positive."""
+    if steps.max() <= EVEN * steps.min():
+        return np.ones(len(steps), bool)
+    beats = steps / np.quantile(steps, 0.5, method="lower")
     even = np.abs(beats - 1) <= EVEN - 1
     multiples = np.all(even | (np.abs(beats - beats.round()) <= beats / 10))
     if even.mean() >= (1 / 2 if multiples else 2 / 3):
@@ -164,7 +166,7 @@ def single_steps(steps: Floats) -> Mask:
     if np.all(np.abs(least - least.round()) <= 1 / 50) and np.sum(least < 3 / 2) > 1:
         return np.asarray(least < 3 / 2)
     # Times that are uneven throughout, such as those of successive peaks, show only long pauses.
-    return np.asarray((beats > 0) & (beats < 10))
+    return np.asarray(beats < 10)
 
 
 def _is_missing(value: object) -> bool:

@@ -103,17 +103,13 @@ class Body:
             at = sum(map(len, islice(stream, sheet.skip)))
             for _ in progress.track(range(at, len(content), _PIECE), f"reading {sheet.name}"):
                 text = stream.read(_PIECE) + stream.readline()
-                column, end = (
-                    split_plain(text, sheet.separator, len(sheet.names)),
-                    line + text.count(b"\n"),
-                )
+                end = line + text.count(b"\n")
+                column = split_plain(text, sheet.separator, len(sheet.names))
                 if column and self._are_data(text, column(0)):
                     yield np.arange(line, end), column
                 else:
-                    lines, later = (
-                        numbered_lines(io.BytesIO(text), line),
-                        numbered_lines(stream, end),
-                    )
+                    lines = numbered_lines(io.BytesIO(text), line)
+                    later = numbered_lines(stream, end)  # For a quoted cell that runs on.
                     yield self._data(split_rows(lines, sheet.name, sheet.separator, later))
                     end = line + content.count(b"\n", at, stream.tell())
                 line, at = end, stream.tell()

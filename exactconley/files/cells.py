@@ -69,7 +69,8 @@ def _float(cell: str, place: Callable[[int], str], row: int) -> float:
         return nearest_float(rational(_standard(cell.encode()).decode(), place(row)))
     if cell in MISSING:
         problem = f"{shown(cell)} is a missing value" if cell else "the cell is empty"
-        raise InputError(f"{place(row)}: {problem}; fill it in or remove the row")
+        saved = ", or save the values of formulas" * (not cell)
+        raise InputError(f"{place(row)}: {problem}; fill it in or remove the row{saved}")
     way_out = "write it like 0.25, 1/4 or 2.5e-1, or start the line with # if it holds no data"
     if GROUPED.fullmatch(cell):
         way_out = "remove the thousands separators"

@@ -72,8 +72,7 @@ def _workbook(content: bytes, name: str, wanted: str | None) -> tuple[list[Row],
         raise InputError(
             f"{name}: there is no sheet {shown(wanted)}; give `sheet` one of {choices}"
         )
-    merges = b"opendocument" not in content[:100]  # calamine does not read those of .ods.
-    sheets = {t: _rows(book.get_sheet_by_name(t, load_merged_cells=merges)) for t in titles}
+    sheets = {title: _rows(book, title) for title in titles}
     sizes = {t: sum(any(map(NUMBER.fullmatch, row.cells)) for row in sheets[t]) for t in titles}
     if len(filled := [title for title in titles if sizes[title] >= _DATA_ROWS]) > 1:
         choices = abridged(filled, 12, shown)
@@ -82,10 +81,17 @@ def _workbook(content: bytes, name: str, wanted: str | None) -> tuple[list[Row],
     return sheets[title], f"{name}, sheet {shown(title)}"
 
 
-def _rows(sheet: Any) -> list[Row]:
+def _rows(book: Any, title: str) -> list[Row]:
     """A label that is merged over several rows stands in each of them."""
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        sheet = book.get_sheet_by_name(title, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # As in .ods.
+        sheet, merged = book.get_sheet_by_name(title, load_merged_cells=False), []
     table = [list(map(_cell, row)) for row in sheet.to_python(False, preserve_errors=True)]
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in merged:
         for cells in table[top : bottom + 1]:
             cells[left : left + 1] = table[top][left : left + 1]
     return [

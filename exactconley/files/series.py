@@ -15,6 +15,7 @@ from exactconley.files.dates import DAY
 from exactconley.files.table import Choice, Choices, Sheet
 
 _UNITS = {"day": DAY, "hour": 3600, "minute": 60, "second": 1}
+_SEEN = 10_000  # So many steps show the usual one.
 
 
 class SeriesColumns(NamedTuple):
@@ -99,6 +100,8 @@ def group_codes(body: Body, groups: list[int]) -> tuple[Indices, tuple[str, ...]
 
 def _runs(body: Body) -> Indices:
     """A number for each row, which goes up at every blank row."""
+    if not body.empty and not body.voids:
+        return np.zeros(len(body.lines), np.intp)
     empty = np.diff(np.searchsorted(body.empty, body.lines))
     voids = np.diff(np.searchsorted(body.voids, body.lines))
     # Where an empty line follows every row, it is spacing, and a gap takes a second one.
@@ -124,7 +127,7 @@ def _check_steps_agree(body: Body, steps: Steps, codes: Indices, labels: tuple[s
 
 
 def _step_text(clock: Clock, lengths: Floats) -> str:
-    step = float(np.median(lengths))
+    step = float(np.median(lengths[:_SEEN]))
     about = "about " * bool(lengths.max() > EVEN * lengths.min())
     if not clock.dated:
         return f"{about}{step:.6g}"

@@ -3,6 +3,7 @@
 import gzip
 import io
 import random
+import zipfile
 from contextlib import suppress
 from datetime import timedelta
 from fractions import Fraction
@@ -157,3 +158,14 @@ def test_a_workbook_is_not_written_over(tmp_path, capsys):
     (path := tmp_path / "data.xlsx").write_bytes(FILES["xlsx"])
     assert main(["forced", str(path), "-o", str(path)]) == 2
     assert "destroy the input" in capsys.readouterr().err
+
+
+def test_an_open_document_is_read(read):
+    cell = '<table:table-cell office:value-type="float" office:value="{}"/>'
+    rows = "".join(f"<table:table-row>{cell.format(v)}</table:table-row>" for v in (5, 0.1, 7))
+    table = f'<table:table table:name="data">{rows}</table:table>'
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        archive.writestr("content.xml", f"<office:spreadsheet>{table}</office:spreadsheet>")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+    assert read(stream.getvalue(), series=True) == [[5, Fraction("0.1")], [Fraction("0.1"), 7]]
