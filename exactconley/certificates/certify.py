@@ -84,8 +84,8 @@ def certify_on_a_grid(
 
 def warned(certificate: LineCertificate) -> LineCertificate:
     """Tell the caller of a public function if the samples fit the model badly."""
-    if doubt := certificate.model.doubt():
-        warnings.warn(doubt, RoughSamplesWarning, stacklevel=3)
+    if warning := certificate.diagnosis.warning:
+        warnings.warn(warning, RoughSamplesWarning, stacklevel=3)
     return certificate
 
 
@@ -111,12 +111,13 @@ def certify_under(
     model = model.with_vertices(end for block in given for pair in block for end in pair)
     if not model.interpolates:
         _check_against_the_fit(model.centre, blocks, given)
+    diagnosis = model.diagnosed(diagnosis)
     blank = LineCertificate(model, confidence, precision, diagnosis=diagnosis)
     if blocks is not None:
         lattice = given_lattice(model.centre, blocks, domain)
         return blank.claiming(Claims(lattice, jumps=model.jumps))
-    if contradiction := model.contradiction():
-        raise InputError(contradiction)
+    if diagnosis.refusal:
+        raise InputError(diagnosis.refusal)
     return searched(blank, None if domain is None else Block.of(model.centre, domain, "the domain"))
 
 

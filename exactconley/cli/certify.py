@@ -133,8 +133,8 @@ def _on_the_line(
         if missed:
             why = f"{certificate.verdict}\n{diagnosis.next_step}" if diagnosis.series else ""
             print(why or as_text(certificate.shortfall()), end="\n\n", file=sys.stderr)
-        if doubt := model.doubt():
-            print(f"Warning: {doubt}", file=sys.stderr)
+        if warning := certificate.diagnosis.warning:
+            print(f"Warning: {warning}", file=sys.stderr)
         print(json_text(_with_requests(document, certificate, options)), end="")
     else:
         print(as_text(certificate.report(_requested(certificate, options))))

@@ -25,6 +25,12 @@ class Diagnosis:
     period: float | None = None
     # The series' best rule, unless it is too short to have one.
     rule: Autoregression | None = None
+    # Why no search may trust the model, and the way on, if the samples plainly contradict it.
+    refusal: str = ""
+    # What to beware of, if they only fit it badly.
+    warning: str = ""
+    # Whether they are so few and so irregular that noise could pass for chaos.
+    may_be_noise: bool = False
 
     def shown(self, findings: Sequence[F]) -> list[F]:
         """Those of the findings about the return map that the series really shows."""
@@ -35,7 +41,7 @@ class Diagnosis:
     @property
     def allows_chaos(self) -> bool:
         """Whether chaos may be stated."""
-        return self.rule is None or is_chaotic(self.rule, self.kind)
+        return not self.may_be_noise and (self.rule is None or is_chaotic(self.rule, self.kind))
 
     def allows_delay_map(self, findings: Sequence[F]) -> bool:
         """Whether the findings about a map of several lags may be stated. They go together."""

@@ -90,7 +90,7 @@ class SmoothGuide(Guide):
         """The guide as it would be if every uncertainty were so many times as large."""
 
     @abstractmethod
-    def most_telling(self, conditions: Iterable[Condition], free: Mask, count: int) -> list[int]:
+    def optimal_design(self, conditions: Iterable[Condition], free: Mask, count: int) -> list[int]:
         """Up to ``count`` free vertices at which samples would best settle the conditions."""
 
     @abstractmethod

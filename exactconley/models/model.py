@@ -9,6 +9,7 @@ from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
+from exactconley.diagnosis.diagnosis import Diagnosis
 from exactconley.dynamics.line.claims import Claims
 from exactconley.dynamics.line.samples import Run, Samples
 from exactconley.dynamics.space import Space
@@ -113,22 +114,11 @@ class LineModel(Model[Claims]):
         """Guides that allow for the model's own doubts, each more than the one before."""
         yield self.guide()
 
-    # Whether the samples fit the model
+    @abstractmethod
+    def diagnosed(self, diagnosis: Diagnosis) -> Diagnosis:
+        """A diagnosis of the samples as a series, with how well they suit this model added."""
 
     @property
     @abstractmethod
     def jumps(self) -> tuple[Run, ...]:
-        """The runs of the centre across which the samples plainly jump."""
-
-    def contradiction(self) -> str | None:
-        """Why no search may trust the model, and the way on, if the samples contradict it."""
-        return None
-
-    def doubt(self) -> str | None:
-        """A warning, if the samples fit the model badly."""
-        return None
-
-    @property
-    def may_be_noise(self) -> bool:
-        """Whether the samples are so few and so irregular that noise could pass for chaos."""
-        return False
+        """The runs of the centre that a jump in the samples spoils."""

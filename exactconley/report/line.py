@@ -22,7 +22,7 @@ _MOST_TILES = 20
 
 def caveats(result: LineResult) -> Iterator[Section]:
     """The periods that follow from the findings, what may not be said, and why."""
-    if note := result.model.doubt():
+    if note := result.diagnosis.warning:
         yield Section(f"Warning: {note}")
     # Sharkovskii's theorem needs continuity between the points of an orbit, as well as at them.
     periods = [

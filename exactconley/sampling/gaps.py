@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from exactconley.dynamics.line.jumps import jumps
+from exactconley.diagnosis.jumps import jumps
 from exactconley.exact.column import Floats
 
 # A step that is still whole in so small a share of the range is taken to be a jump.

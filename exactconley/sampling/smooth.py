@@ -6,6 +6,7 @@ finds is the target, and the places that tell most about the target's conditions
 
 import numpy as np
 
+from exactconley.diagnosis.diagnosis import Diagnosis
 from exactconley.exact.column import Floats
 from exactconley.models.guide import SmoothGuide
 from exactconley.models.model import LineModel
@@ -13,6 +14,11 @@ from exactconley.search.claims import claims_within
 
 # Past so many in one batch, more places aimed at one target would only repeat the others.
 _MOST_AIMED = 24
+# Aimed samples are expected to shrink the uncertainty to _SHRINK times the square of the share of
+# the budget that is spent, but not below _LEAST. Less would aim at what the budget cannot prove.
+_SHRINK, _LEAST = 0.3, 0.02
+# One place in this many is left to the widest gaps, to find what is still unseen.
+_UNAIMED = 4
 
 
 def aimed_places(
@@ -20,12 +26,11 @@ def aimed_places(
 ) -> list[float]:
     """Up to ``count`` new x, most urgent first, given that ``budget`` more can be afforded."""
     x = model.observations.x.floats
-    hope = max(0.3 * (len(x) / (len(x) + budget)) ** 2, 0.02)
-    target = claims_within(model, guide.scaled(hope), failure)
+    scale = max(_SHRINK * (len(x) / (len(x) + budget)) ** 2, _LEAST)
+    target = claims_within(model, guide.scaled(scale), failure, None, model.diagnosed(Diagnosis()))
     if not target:
         return []
     free = (x.min() < guide.x) & (guide.x < x.max()) & ~np.isin(guide.x, x)
-    # A quarter of a batch is left to the widest gaps, to find what is still unseen.
-    count = min(count - count // 4, _MOST_AIMED)
-    chosen: Floats = guide.x[guide.most_telling(target.all_conditions(), free, count)]
+    count = min(count - count // _UNAIMED, _MOST_AIMED)
+    chosen: Floats = guide.x[guide.optimal_design(target.all_conditions(), free, count)]
     return [float(place) for place in chosen]

@@ -26,6 +26,9 @@ from exactconley.search.stability import repelling_fixed_points, stable_orbits
 
 # The share of the budget that one inequality may take, from the most cautious on.
 _SHARES = 1 / 4000, 1 / 500, 1 / 100, 1 / 25, 1 / 8, 1 / 3
+# A fixed point that only adds to other findings gets no more than this many of those shares.
+_MINOR_SHARES = 3
+# Coverings that only improve on what the tiles show get this much. More would crowd out the rest.
 _REFINEMENT = 1 / 12
 # The guide's costs are estimates, so the search is repeated with less if certification fails.
 _MARGINS = 0.98, 0.85, 0.6
@@ -51,11 +54,7 @@ def proposals(
 
 
 def claims_within(
-    model: LineModel,
-    guide: SmoothGuide,
-    failure: float,
-    domain: Block | None = None,
-    diagnosis: Diagnosis = Diagnosis(),  # noqa: B008
+    model: LineModel, guide: SmoothGuide, failure: float, domain: Block | None, diagnosis: Diagnosis
 ) -> Claims:
     """The richest claims that seem to fail no more often than this. They may be none."""
     search = Search(model.centre, guide, domain, _avoided(model))
@@ -134,8 +133,7 @@ class _Budget:
 
     def claims(self) -> Claims:
         claims = self._tiles(self._failure)
-        may_cover = self._diagnosis.allows_chaos and not self._model.may_be_noise
-        covered = self._coverings(claims) if may_cover else Claims()
+        covered = self._coverings(claims) if self._diagnosis.allows_chaos else Claims()
         if self._cost(claims & covered) > self._failure:
             claims = self._tiles(self._failure - self._cost(covered))
         claims &= covered
@@ -145,10 +143,10 @@ class _Budget:
         claims = self._with_each_once(claims, orbits)
         points = (
             repelling_fixed_points(centre, self._guide, t, self._bounds[t])
-            for t in self._paddings[:3]
+            for t in self._paddings[:_MINOR_SHARES]
         )
         claims = self._with_each_once(claims, points)
-        for t in self._paddings[: 3 if claims else None]:
+        for t in self._paddings[: _MINOR_SHARES if claims else None]:
             located = fixed_points(centre, self._bounds[t])
             if located and self._may_add(claims, located):
                 return claims & located
@@ -185,9 +183,9 @@ class _Budget:
             cheap, key=lambda option: (option.claims.strength, option.claims.entropy), default=None
         )
         known = (tiles & best.claims) if best else tiles
-        # More is spent only for news: the first chaos, then period 3, or else a longer cycle.
-        news = [option for option in options if option.rank > _rank(known)]
-        best = max(news, key=lambda option: (option.rank, -option.cost), default=best)
+        # More is spent only for a higher rank.
+        stronger = [option for option in options if option.rank > _rank(known)]
+        best = max(stronger, key=lambda option: (option.rank, -option.cost), default=best)
         return best.claims if best else Claims()
 
     def _with_each_once(self, claims: Claims, ladder: Iterable[Iterable[Claims]]) -> Claims:

@@ -8,8 +8,10 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from exactconley.diagnosis.diagnosis import Diagnosis
+from exactconley.diagnosis.jumps import jumps
+from exactconley.diagnosis.roughness import excess_roughness, zigzag
 from exactconley.dynamics.line.claims import Claims
-from exactconley.dynamics.line.jumps import jumps
 from exactconley.dynamics.line.lattice import Lattice
 from exactconley.dynamics.line.samples import Run, Samples
 from exactconley.dynamics.space import Space
@@ -19,7 +21,6 @@ from exactconley.exact.numbers import Number, positive, short_text, text
 from exactconley.models.brownian.band import BandProbability, edge_probability
 from exactconley.models.brownian.floats.guide import BrownianGuide
 from exactconley.models.brownian.floats.paths import Paths
-from exactconley.models.brownian.floats.roughness import excess_roughness, zigzag
 from exactconley.models.brownian.largest_sigma2 import largest_sigma2
 from exactconley.models.brownian.product import lattice_probability
 from exactconley.models.brownian.variance import UnknownVariance
@@ -49,9 +50,9 @@ class Brownian(LineModel):
     def jumps(self) -> tuple[Run, ...]:
         return tuple(jumps(self.centre.x.floats, self.centre.y.floats))
 
-    def _zigzag(self, sigma2: Fraction | None) -> str | None:
-        words = zigzag(self.centre, sigma2)
-        return words and f"{words}. For measurements, leave sigma2 out"
+    def _refusal(self, sigma2: Fraction | None) -> str:
+        words = zigzag(self.centre.x.floats, self.centre.y.floats, sigma2)
+        return f"{words}. For measurements, leave sigma2 out" if words else ""
 
     def description(self) -> Description:
         return Description(
@@ -98,7 +99,7 @@ class KnownVariance(Brownian):
     def sufficient_sigma2(self, lattice: Lattice, confidence: Fraction) -> Decimal | None:
         """A smaller sigma2 that the samples allow, at which a lattice reaches the confidence."""
         enough = self.largest_sigma2(lattice, confidence).lower
-        return enough if enough > 0 and not zigzag(self.centre, Fraction(enough)) else None
+        return enough if enough > 0 and not self._refusal(Fraction(enough)) else None
 
     def guide(self) -> Guide:
         return BrownianGuide.of(self.centre, self.variance)
@@ -106,17 +107,15 @@ class KnownVariance(Brownian):
     def draws(self, claims: Claims) -> Draws:
         return Paths.of(_lattice(claims), self.variance, None)
 
-    def contradiction(self) -> str | None:
-        return self._zigzag(self.variance)
-
-    def doubt(self) -> str | None:
-        if not (ratio := excess_roughness(self.centre, self.variance)):
-            return None
-        return (
-            f"the samples are far rougher than {self._variance_words()} allows: their "
-            f"increments suggest an estimated {ratio:.3g} times that. Unless the map is smooth "
-            "and only steep, the probability is too high; raise sigma2, or leave it out."
-        )
+    def diagnosed(self, diagnosis: Diagnosis) -> Diagnosis:
+        floats, warning = BrownianGuide.of(self.centre, self.variance), ""
+        if ratio := excess_roughness(floats.x, floats.y, floats.sigma2):
+            warning = (
+                f"the samples are far rougher than {self._variance_words()} allows: their "
+                f"increments suggest an estimated {ratio:.3g} times that. Unless the map is smooth "
+                "and only steep, the probability is too high; raise sigma2, or leave it out."
+            )
+        return replace(diagnosis, refusal=self._refusal(self.variance), warning=warning)
 
     def _variance_words(self) -> str:
         return f"sigma2 = {short_text(self.variance)}"
@@ -154,8 +153,8 @@ class EstimatedVariance(Brownian):
         edges = self.centre.edges
         return Paths.of(_lattice(claims), self.posterior.s_upper / edges, edges)
 
-    def contradiction(self) -> str | None:
-        return self._zigzag(None)
+    def diagnosed(self, diagnosis: Diagnosis) -> Diagnosis:
+        return replace(diagnosis, refusal=self._refusal(None))
 
     def _variance_words(self) -> str:
         return "sigma2 averaged over its posterior, which can be overconfident below 30 samples"

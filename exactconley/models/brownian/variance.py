@@ -14,13 +14,14 @@ from typing import NamedTuple, Self
 import numpy as np
 from flint import arb
 
+from exactconley.diagnosis.roughness import misfit
 from exactconley.dynamics.line.lattice import Lattice
 from exactconley.dynamics.line.samples import Samples
 from exactconley.errors import InputError
 from exactconley.exact.enclosure import Enclosure, ball
 from exactconley.exact.numbers import decimal_context, rational
 from exactconley.exact.rounding import TINY, U
-from exactconley.models.brownian.floats.roughness import misfit
+from exactconley.models.brownian.floats.guide import BrownianGuide
 from exactconley.models.brownian.product import lattice_probability
 from exactconley.models.brownian.screening import gap_below, length_above
 from exactconley.precision import working_precision
@@ -55,7 +56,8 @@ class UnknownVariance:
                 'sigma2="estimate": all y are equal, so the samples say nothing about the '
                 "variance; give sigma2 as a number"
             )
-        if reason := misfit(samples):
+        floats = BrownianGuide.of(samples, Fraction(1))
+        if reason := misfit(floats.x, floats.y, samples.describe):
             raise InputError(
                 'sigma2="estimate": the increments do not fit one Brownian variance: '
                 f"{reason}. An estimate would overstate the probability there. Give sigma2 as "

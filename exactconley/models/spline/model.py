@@ -8,9 +8,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from exactconley.diagnosis.diagnosis import Diagnosis
+from exactconley.diagnosis.jumps import jumps
+from exactconley.diagnosis.noise import may_be_noise
 from exactconley.diagnosis.series import is_diagnosed
 from exactconley.dynamics.line.claims import Claims
-from exactconley.dynamics.line.jumps import jumps
 from exactconley.dynamics.line.runs import merged
 from exactconley.dynamics.line.samples import Run, Samples
 from exactconley.dynamics.space import Space
@@ -24,7 +26,6 @@ from exactconley.models.spline.floats.fit import fitted_prior
 from exactconley.models.spline.floats.grid import centre_on_grid
 from exactconley.models.spline.floats.guide import SplineGuide
 from exactconley.models.spline.floats.posterior import FloatPosterior
-from exactconley.models.spline.floats.shuffling import chance_of_noise
 from exactconley.models.spline.observations import Observations
 from exactconley.models.spline.posterior import SplinePosterior
 from exactconley.models.spline.prior import SplinePrior
@@ -33,7 +34,6 @@ from exactconley.models.spline.probability import spline_chances
 FEWEST_SAMPLES, FEWEST_PLACES = 6, 5
 # A spline rings for about this many pieces on each side of a jump.
 _RINGING = 3
-_NOISE_LEVEL = 0.0005
 
 
 @dataclass(eq=False)
@@ -139,10 +139,9 @@ class SplineModel(LineModel):
         zones = (grid.searchsorted([x[a] - reach, x[b] + reach]) for a, b in jumps(x, y))
         return merged((max(int(i) - 1, 0), min(int(j), len(grid) - 1)) for i, j in zones)
 
-    @cached_property
-    def may_be_noise(self) -> bool:
+    def diagnosed(self, diagnosis: Diagnosis) -> Diagnosis:
         data = self.observations.by_x
-        return chance_of_noise(data.x.floats, data.y.floats) > _NOISE_LEVEL
+        return replace(diagnosis, may_be_noise=may_be_noise(data.x.floats, data.y.floats))
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key != "posterior"}  # Balls.

@@ -12,6 +12,7 @@ import numpy as np
 from flint import arb
 
 from exactconley import limits
+from exactconley.diagnosis.jump_surfaces import Jump, jump
 from exactconley.dynamics.cubical.grid import Grid, Integers
 from exactconley.dynamics.cubical.refinement import Enclose
 from exactconley.dynamics.space import Space
@@ -27,7 +28,6 @@ from exactconley.models.model import Chances, Description, Draws, Model, Precisi
 from exactconley.models.student import tail
 from exactconley.models.tensor.band import STEPS, Band
 from exactconley.models.tensor.floats.choice import fitted_prior, unit_points, unit_values
-from exactconley.models.tensor.jumps import Jump, jump
 from exactconley.models.tensor.least_squares import IllConditionedError
 from exactconley.models.tensor.posterior import ComponentPosterior
 from exactconley.models.tensor.prior import Copy, TensorPrior

@@ -9,7 +9,7 @@ from plain_model import few_steps, paper
 from scipy import integrate, special
 
 import exactconley as ec
-from exactconley.models.brownian.floats.roughness import excess_roughness, misfit
+from exactconley.diagnosis.roughness import excess_roughness, misfit
 from exactconley.models.brownian.variance import UnknownVariance, increment_sum
 
 
@@ -146,8 +146,9 @@ def test_brownian_samples_pass_and_a_variance_far_too_small_shows():
         lengths = draw.exponential(size=edges)
         steps = np.sqrt(lengths) * draw.normal(size=edges)
         samples = ec.Samples.of(np.r_[0, lengths.cumsum()], np.r_[0, steps.cumsum()])
-        assert misfit(samples) is None and excess_roughness(samples, Fraction(1)) is None
-    assert excess_roughness(samples, Fraction(1, 10)) == pytest.approx(10, rel=0.2)
+        x, y = samples.x.floats, samples.y.floats
+        assert misfit(x, y, str) is None and excess_roughness(x, y, 1) is None
+    assert excess_roughness(x, y, 0.1) == pytest.approx(10, rel=0.2)
 
 
 def test_an_edge_has_no_probability_of_its_own(monkeypatch):

@@ -60,7 +60,7 @@ def forced(
             f"{place(second)}: x = {text(xs[second])} has y = {text(ys[second])}, but "
             f"{place(first)} gives it y = {text(ys[first])}, and a map has one y for each x"
         )
-    elif result := screen.proved(bound) if bound == 0 else screen.believed(bound):
+    elif result := screen.proved(bound) if bound == 0 else screen.unless_noisy(bound):
         return _as_shown(result, diagnose_pairs(xs, ys))
     elif bound:
         cause = (
@@ -77,7 +77,7 @@ def forced(
 
 def forced_unless_noisy(samples: Samples) -> Forced | None:
     """`forced` without an error bound, or None where that is refused."""
-    return Screen(samples.x, samples.y).believed(None)
+    return Screen(samples.x, samples.y).unless_noisy(None)
 
 
 def _as_shown(result: Forced, diagnosis: Diagnosis) -> Forced:

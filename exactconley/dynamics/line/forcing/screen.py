@@ -9,11 +9,12 @@ from itertools import count
 
 import numpy as np
 
+from exactconley.diagnosis.jumps import jumps
+from exactconley.diagnosis.laps import short_ends, spread_of_repeats
+from exactconley.diagnosis.noise import largest_zigzag
 from exactconley.dynamics.line.forcing.measurements import GRAIN, Measurements, pieces_between
-from exactconley.dynamics.line.forcing.regularity import short_ends, spread_of_repeats, wobble
 from exactconley.dynamics.line.forcing.result import Forced
 from exactconley.dynamics.line.forcing.witnesses import witnessed
-from exactconley.dynamics.line.jumps import jumps
 from exactconley.dynamics.line.samples import Run
 from exactconley.exact.column import Column, Floats, Indices
 from exactconley.exact.numbers import nearest_float
@@ -22,11 +23,13 @@ from exactconley.exact.numbers import nearest_float
 _FEWEST_ROWS = 6
 # Up to this many, the last few values of a series that settles may line up into laps by chance.
 _FEW_ROWS = 256
+# Leaving out doubtful rows changes little if it keeps this share of the entropy.
+_NEARLY_ALL = Fraction(9, 10)
 _ROUND_NUMBERS = (10, 15, 20, 30, 50, 70)
 
 
 class Screen:
-    """Rows sorted by x, repeats included, and what they force where that is to be believed."""
+    """Rows sorted by x, repeats included, and what they force unless they may be noise."""
 
     def __init__(self, x: Column, y: Column) -> None:
         self.x, self.y = x, y
@@ -58,7 +61,7 @@ class Screen:
         return replace(witnessed(Measurements(x, y, error, gaps)), jumps=places)
 
     @np.errstate(all="ignore")
-    def believed(self, error: Fraction | None) -> Forced | None:
+    def unless_noisy(self, error: Fraction | None) -> Forced | None:
         """What the rows force, or None unless a map with resolved laps is that near to them."""
         bound = nearest_float((error or 0) / self._unit) * (1 + 1e-9)
         if bound < self._spread:
@@ -74,7 +77,7 @@ class Screen:
         return None
 
     def _may_be_chance(self, result: Forced, bound: float) -> bool:
-        """Whether periods or entropy rest on very few rows, or on a wobble beyond the bound."""
+        """Whether periods or entropy rest on very few rows, or on a zigzag beyond the bound."""
         if len(self.x) > _FEW_ROWS or not (result.has_period(2) or result.entropy):
             return False
         if len(self.x) < _FEWEST_ROWS:
@@ -82,7 +85,7 @@ class Screen:
         if not result.entropy and all(a == b for a, b in result.witnesses.loop):
             return False  # Noise does not repeat itself exactly.
         parts = (slice(a, b + 1) for a, b in self._pieces)
-        error, height = max(wobble(self._x[part], self._y[part]) for part in parts)
+        error, height = max(largest_zigzag(self._x[part], self._y[part]) for part in parts)
         if error <= max(bound, (self._x[-1] - self._x[0]) / GRAIN):
             return False
         wider = self.proved(Fraction(2 * height) * self._unit)
@@ -90,7 +93,7 @@ class Screen:
 
     @np.errstate(all="ignore")
     def fitting_error(self, above: Fraction) -> Fraction:
-        """The least round bound, beyond this one, at which the rows are `believed`."""
+        """The least round bound, beyond this one, at which `unless_noisy` has a result."""
         span = self._x[-1] - self._x[0]
         # The closest two values show the rounding, and a smaller error would remove no turn.
         rounding = 0.499 * np.diff(np.unique([self._x, self._y])).min(initial=span)
@@ -98,7 +101,7 @@ class Screen:
         for error in _round_numbers(max(above, Fraction(least) * self._unit)):
             slack = nearest_float(error / self._unit) * (1 + 1e-9)
             fits = short_ends(self._x, self._y, self._pieces, slack, 0) is not None
-            if fits and self.believed(error):
+            if fits and self.unless_noisy(error):
                 return error
         raise AssertionError("a bound beyond the range of x leaves no turn")
 
@@ -112,7 +115,7 @@ def _as_strong(result: Forced, other: Forced) -> bool:
     return (
         result.strongest_period == other.strongest_period
         and len(result.fixed_points) == len(other.fixed_points)
-        and 10 * Fraction(result.entropy) >= 9 * Fraction(other.entropy)
+        and Fraction(result.entropy) >= _NEARLY_ALL * Fraction(other.entropy)
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from exactconley.dynamics.line.lattice import Lattice
-from exactconley.dynamics.line.runs import cut_at_chunks, spread
+from exactconley.dynamics.line.runs import spread
 from exactconley.dynamics.line.samples import Chunks, Samples
 from exactconley.exact.column import Floats, Indices
 from exactconley.exact.numbers import nearest_float
@@ -20,7 +20,9 @@ from exactconley.models.brownian.series import (
 from exactconley.models.guide import IMPOSSIBLE, Guide
 
 # From this W on, the two barriers are as good as independent.
-WIDE = 12.0
+_WIDE = 12.0
+# Below this log, an escape is just the sum of the two barriers' chances.
+_UNLIKELY = -30
 
 
 class _NumPy:
@@ -96,26 +98,6 @@ class BrownianGuide(Guide):
         vertices, bridge = self.bridges(lattice)
         return vertices + 1, _log_escapes(bridge)
 
-    @np.errstate(all="ignore")
-    def weakest(self, lattice: Lattice, count: int) -> list[int]:
-        segment, chunk, start, stop = cut_at_chunks(*lattice.segments[:2])
-        alpha, beta = (self.barriers[ends][segment] for ends in lattice.bands)
-        room = np.minimum(self.chunks.low[chunk] - alpha, beta - self.chunks.high[chunk]).clip(0)
-        # Each piece's exponents are at least this, even after rounding.
-        least = 1.999 * room**2 / (self.sigma2 * self.chunks.longest[chunk] + 1e-250)
-
-        def ranked(pieces: Indices) -> tuple[Indices, Floats]:
-            which, vertices = spread(start[pieces], stop[pieces])
-            p, q, s = self.edges(vertices)
-            logs = _log_escapes(Bridge(p, q, alpha[pieces[which]], beta[pieces[which]], s))
-            worst = np.argsort(-logs, kind="stable")[:count]
-            return vertices[worst], logs[worst]
-
-        # The likeliest pieces have `count` edges that are at least this weak, or are all there is.
-        bar = ranked(np.argsort(least)[:count])[1][-1]
-        vertices, _ = ranked(np.flatnonzero(~(math.log(2) - least < bar)))
-        return [int(v) + 1 for v in vertices]
-
     def path(self, places: Floats, random: np.random.Generator) -> Floats:
         steps = random.normal(size=len(places) - 1) * np.sqrt(np.diff(places) * self.sigma2)
         motion = np.r_[0, np.cumsum(steps)]
@@ -128,7 +110,7 @@ class BrownianGuide(Guide):
 def _log_escapes(bridge: Bridge) -> Floats:
     p, q, alpha, beta, s = bridge
     logs = np.logaddexp(-barrier_exponent(p, q, beta, s), -barrier_exponent(p, q, alpha, s))
-    likely = ~(logs < -30)
+    likely = ~(logs < _UNLIKELY)
     logs[likely] = np.log(-np.expm1(-hazard(Bridge(*(field[likely] for field in bridge)))))
     return np.asarray(logs)
 
@@ -146,10 +128,10 @@ def hazard(bridge: Bridge) -> Floats:
     p, q, alpha, beta, s = bridge
     rate = 2 / s
     total = _barrier_hazard(beta - p, beta - q, rate) + _barrier_hazard(p - alpha, q - alpha, rate)
-    if not total.size or (beta - alpha).min() ** 2 >= WIDE * s.max():
+    if not total.size or (beta - alpha).min() ** 2 >= _WIDE * s.max():
         return total
     width = bridge.width()
-    narrow = (width < WIDE) & (total < IMPOSSIBLE)
+    narrow = (width < _WIDE) & (total < IMPOSSIBLE)
     arithmetic: Any = _NumPy()
     for by_images, where in ((True, narrow & (width >= 2)), (False, narrow & (width < 2))):
         if where.any():

@@ -11,15 +11,18 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from exactconley.diagnosis.tents import tent_at
 from exactconley.exact.column import Floats
 from exactconley.models.spline.floats.posterior import FloatPosterior
-from exactconley.models.spline.floats.tents import tent_at
 
 # Places that correlate less than this with a peak are beyond the reach of its rounding.
 _APART = 0.4
 _POWERS = _KINK, _CUSP = 1.0, 0.5
 # More samples than this are averaged within so many bins.
 _BINS = 8192
+# In standard errors: a corner is evident from this size on, and the room beyond its size that an
+# evident one gets, and a possible one. More room costs smooth maps their stable orbits.
+_EVIDENT, _EVIDENT_ROOM, _POSSIBLE_ROOM = 2, 0.5, 1.5
 
 
 class _Corner(NamedTuple):
@@ -70,13 +73,13 @@ class Corners:
 
     def evident(self) -> list[Floats]:
         """The corners that the samples show."""
-        shown = (each for each in self.fitted if each.size > 2 * each.error)
-        return [*self.tents, *(each.added(0.5) for each in shown)]
+        shown = (each for each in self.fitted if each.size > _EVIDENT * each.error)
+        return [*self.tents, *(each.added(_EVIDENT_ROOM) for each in shown)]
 
     def possible(self) -> list[Floats]:
         """Every kink that the samples allow, and every cusp that they hint at."""
         kept = (each for each in self.fitted if each.power == _KINK or each.size > each.error)
-        return [each.added(1.5) for each in kept]
+        return [each.added(_POSSIBLE_ROOM) for each in kept]
 
 
 def _peaks(slope: Floats, spread: Floats) -> Iterator[tuple[int, int, int]]:

@@ -9,10 +9,10 @@ from fractions import Fraction
 
 import numpy as np
 
+from exactconley.diagnosis.noise import chance_of_noise, scatter
 from exactconley.dynamics.space import Space
 from exactconley.exact.column import Floats
 from exactconley.models.spline.floats.regression import FLOOR, ORDER, Regression
-from exactconley.models.spline.floats.shuffling import chance_of_noise, scatter
 from exactconley.models.spline.floats.weights import (
     with_local_weights,
     with_power_law,

@@ -78,7 +78,7 @@ class SplineGuide(SmoothGuide):
         guide._corners = Corners([], [])
         return guide
 
-    def most_telling(self, conditions: Iterable[Condition], free: Mask, count: int) -> list[int]:
+    def optimal_design(self, conditions: Iterable[Condition], free: Mask, count: int) -> list[int]:
         # A greedy I-optimal design: each sample takes the most from a weighted sum of variances.
         # A vertex weighs more the fewer scales it is from its barrier. Slopes follow the values.
         weights = np.zeros(len(self.x))

@@ -1,4 +1,4 @@
-"""Whether the samples are too regular to be noise. This is a screen in floats, and proves nothing.
+"""Whether the samples are too regular to be noise.
 
 A map that the samples resolve rises and falls in long laps. Noise turns at almost every sample.
 So the question is how short the laps of a map within a given slack of the samples have to be.
@@ -7,18 +7,23 @@ So the question is how short the laps of a map within a given slack of the sampl
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import TypeAlias
 
 import numpy as np
 
-from exactconley.dynamics.line.samples import Run
 from exactconley.exact.column import Floats
 
-_LAP_ROWS = 5  # The fewest rows that resolve a lap.
+_Run: TypeAlias = tuple[int, int]
+
+# A resolved lap has this many rows. It is _LAP_SLACKS times as wide and as high as the slack, which
+# hides turns, and up to _SPARSE_SLACKS more if its rows are few. Lower values let noise pass for
+# laps, and higher ones refuse more short orbits.
+_LAP_ROWS, _LAP_SLACKS, _SPARSE_SLACKS = 5, 12, 100
 _MOST_LAPS = 2048  # So many resolved laps in a row are no accident.
 
 
 @dataclass(frozen=True, eq=False)
-class Boxes:
+class _Boxes:
     """Rows sorted by x, each of which may be off by ``slack``, and by ``grain`` of its size."""
 
     x: Floats
@@ -26,7 +31,7 @@ class Boxes:
     slack: float
     grain: float
 
-    def short_ends(self) -> list[Run] | None:
+    def short_ends(self) -> list[_Run] | None:
         """The short laps at the ends, each with a row past its turn. None if an inner one is."""
         last = len(self.x) - 1
         turns: list[int] = []
@@ -76,8 +81,7 @@ class Boxes:
             return False
         # Without the extreme rows, so that one outlier makes no lap.
         low, high = np.partition(y, [1, -2])[[1, -2]]
-        # The slack hides turns, so the fewer the rows, the smaller it must be beside the lap.
-        slacks = 12 + 100 / (len(x) - _LAP_ROWS + 1)
+        slacks = _LAP_SLACKS + _SPARSE_SLACKS / (len(x) - _LAP_ROWS + 1)
         return bool(min(x[-2] - x[1], high - low) > slacks * self.slack)
 
     def _beside(self, a: int, b: int) -> slice:
@@ -92,12 +96,12 @@ class Boxes:
 
 
 def short_ends(
-    x: Floats, y: Floats, pieces: list[Run], slack: float, grain: float
-) -> list[Run] | None:
+    x: Floats, y: Floats, pieces: list[_Run], slack: float, grain: float
+) -> list[_Run] | None:
     """The short laps at the ends of the pieces, or None if a piece has one inside."""
-    short: list[Run] = []
+    short: list[_Run] = []
     for a, b in pieces:
-        ends = Boxes(x[a : b + 1], y[a : b + 1], slack, grain).short_ends()
+        ends = _Boxes(x[a : b + 1], y[a : b + 1], slack, grain).short_ends()
         if ends is None:
             return None
         short += [(a + i, a + j) for i, j in ends]
@@ -115,19 +119,3 @@ def spread_of_repeats(x: Floats, y: Floats) -> float:
     rise = high[around].max(axis=0) - low[around].min(axis=0)
     slope = rise / (x[starts[around[2]]] - x[starts[around[0]]])
     return float(np.max((high - low) / (2 + 4 * slope)))
-
-
-def wobble(x: Floats, y: Floats) -> tuple[float, float]:
-    """The largest tooth: the least error that explains it, and its height. 0 if there is none.
-
-    A tooth is three successive rows that lie in turn above and below their neighbours' chords.
-    Noise has many, even within a lap, and a smooth map or a tent has none.
-    """
-    slope = (y[2:] - y[:-2]) / (x[2:] - x[:-2])
-    off = np.nan_to_num(y[1:-1] - y[:-2] - slope * (x[1:-1] - x[:-2]))
-    threes = np.arange(3)[:, None] + np.arange(len(off) - 2)
-    signs, heights = np.sign(off[threes]), np.abs(off[threes])
-    errors = heights / (2 + 2 * np.abs(np.nan_to_num(slope)[threes]))
-    is_tooth = np.all(signs[:-1] == -signs[1:], axis=0)
-    error, height = (each.min(axis=0)[is_tooth].max(initial=0) for each in (errors, heights))
-    return float(error), float(height)

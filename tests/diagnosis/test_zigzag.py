@@ -7,7 +7,11 @@ import numpy as np
 import pytest
 
 import exactconley as ec
-from exactconley.models.brownian.floats.roughness import zigzag
+from exactconley.diagnosis import roughness
+
+
+def zigzag(samples, sigma2):
+    return roughness.zigzag(samples.x.floats, samples.y.floats, sigma2)
 
 
 def noisy_line(count):

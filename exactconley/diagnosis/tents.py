@@ -11,9 +11,15 @@ import numpy as np
 from exactconley.exact.column import Floats
 
 _TERMS = 4
-_TIPS = 33
+_TIPS = 33  # The places that are tried for the kink.
+# Each of the rest, if made stricter, sees fewer tents and leaves smooth peaks more findings.
 # The rival's sum of squares may be this much above what the spline's noise predicts.
 _WORSE = 35
+# Its kink is this many standard errors, and this many times its parabola. Between flanks that are
+# far from straight, a kink only makes up for the parabola.
+_SIGNIFICANT, _STRAIGHT = 3, 4
+# A kink is plausible within this many standard errors.
+_PLAUSIBLE = 2
 
 
 def tent_at(
@@ -44,9 +50,8 @@ def tent_at(
         return []
     root = np.linalg.pinv(triangle[:-1, :-1])
     sizes, error = root @ triangle[:-1, -1], math.sqrt(variance) * np.linalg.norm(root[-1])
-    # Between flanks that are far from straight, the kink only makes up for the parabola.
-    if not sizes[-1] > max(3 * error, 4 * abs(sizes[2])):
+    if not sizes[-1] > max(_SIGNIFICANT * error, _STRAIGHT * abs(sizes[2])):
         return []
     # The last column of the root is how all the terms move as the kink grows by its error.
-    sharper = sizes + 2 * math.sqrt(variance) * root[:, -1] * np.sign(root[-1, -1])
+    sharper = sizes + _PLAUSIBLE * math.sqrt(variance) * root[:, -1] * np.sign(root[-1, -1])
     return [y[0] + terms(places, tip) @ each for each in (sizes, sharper)]

@@ -1,4 +1,4 @@
-"""Where samples in several dimensions plainly jump. This is a screen in floats, and proves nothing.
+"""Where samples in several dimensions plainly jump.
 
 A jump shows as a neighbourhood whose values fall into two groups that lie side by side, on two
 parallel planes which are much further apart than the samples stray from them.
@@ -10,11 +10,16 @@ import numpy as np
 
 from exactconley.exact.column import Floats, Mask
 
-_MOST_SAMPLES = 3000  # More are thinned.
+_MOST_SAMPLES = 3000  # For speed, more are thinned.
+# A neighbourhood has this many samples for each variable, and each group has at least so many.
+_NEIGHBOURS, _GROUP = 8, 3
+# Each of the rest, if made stricter, misses more jumps and takes fewer steep maps for one.
 _LEAST_STEP = 1 / 16  # As a share of the range.
+# A jump is plain if, in _FEWEST_PLACES, a step is _PLAIN standard errors high and its groups are
+# within _PLAIN_GAP spacings of each other. Then less evidence is enough to follow it.
 _FEWEST_PLACES = 2
-# A step's size over its standard error.
 _PLAIN, _LIKELY = 10, 6
+_PLAIN_GAP, _LIKELY_GAP = 2, 5
 
 
 class Jump(NamedTuple):
@@ -34,31 +39,31 @@ def jump(points: Floats, values: Floats) -> Jump | None:
     """Where one component jumps. All lengths are in the units of the ranges."""
     from scipy.spatial import KDTree
 
-    d = points.shape[1]
+    count = _NEIGHBOURS * points.shape[1]
     distinct = np.unique(points, axis=0, return_index=True)[1]
     kept = np.random.default_rng(0).permutation(distinct)[:_MOST_SAMPLES]
     points, values = points[kept], values[kept]
-    if len(points) < 16 * d:
+    if len(points) < 2 * count:
         return None
-    near = np.asarray(KDTree(points).query(points, 8 * d)[1])
+    near = np.asarray(KDTree(points).query(points, count)[1])
     x, y = points[near] - points[:, None], values[near]
 
     ordered = np.sort(y, 1)
     widest = np.diff(ordered).argmax(1)[:, None]
     high = y > np.take_along_axis(ordered, widest, 1)
-    both = np.minimum(high.sum(1), (~high).sum(1)) >= 3
+    both = np.minimum(high.sum(1), (~high).sum(1)) >= _GROUP
     near, x, y, high = near[both], x[both], y[both], high[both]
 
     distances = np.linalg.norm(x[:, :, None] - x[:, None], axis=3)
-    across = np.where(high[:, :, None] & ~high[:, None], distances, np.inf).reshape(-1, 64 * d * d)
+    across = np.where(high[:, :, None] & ~high[:, None], distances, np.inf).reshape(-1, count**2)
     # Across a wide gap, as between the clusters of a periodic orbit, the map may do anything.
     gaps, spacing = across.min(1), np.median(np.sort(distances, 2)[:, :, 1], 1)
     parted, clarity = _steps(x, y, high)
-    if len(np.unique(gaps[(gaps < 2 * spacing) & parted & (clarity > _PLAIN)])) < _FEWEST_PLACES:
+    plain = (gaps < _PLAIN_GAP * spacing) & parted & (clarity > _PLAIN)
+    if len(np.unique(gaps[plain])) < _FEWEST_PLACES:
         return None
-    # Once a jump is plain, less evidence is enough to follow it.
-    found = (gaps < 5 * spacing) & (clarity > _LIKELY)
-    pairs = np.column_stack(np.divmod(across[found].argmin(1), 8 * d))
+    found = (gaps < _LIKELY_GAP * spacing) & (clarity > _LIKELY)
+    pairs = np.column_stack(np.divmod(across[found].argmin(1), count))
     places = np.unique(points[np.take_along_axis(near[found], pairs, 1)].mean(1), axis=0)
     return Jump(places, float(np.median(distances[found, 0].max(1))))
 

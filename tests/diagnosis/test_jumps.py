@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import exactconley as ec
-from exactconley.dynamics.line.jumps import jumps
+from exactconley.diagnosis.jumps import jumps
 
 
 def lorenz(x):
