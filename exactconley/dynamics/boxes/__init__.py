@@ -1,1 +1,1 @@
-"""Periodic orbits and chaos from graphs of boxes. spec/cubical-certificate.md has the proofs."""
+"""Periodic orbits and chaos from graphs of boxes. spec/cubical-theorems.md has the proofs."""

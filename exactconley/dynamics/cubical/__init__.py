@@ -1,1 +1,1 @@
-"""Morse graphs and Conley indices on a grid of cubes. docs/cubical.md has the proofs."""
+"""Morse graphs and Conley indices on a grid of cubes. spec/cubical-theorems.md has the proofs."""

@@ -15,7 +15,7 @@ def images(graph: Graph, faces: Integers) -> Chains:
 
     A vertex v goes to p(v), the lowest corner that the rectangles around it share. A face goes to
     the product, over the axes, of what p's coordinate on that axis does to a part of the face; the
-    parts are those of the cubical diagonal. docs/cubical.md shows that this is a chain map.
+    parts are those of the cubical diagonal. spec/cubical-theorems.md shows why that works.
     """
     keys, d = graph.rectangles.keys, len(graph.cells)
     spans = keys.spans(faces)
