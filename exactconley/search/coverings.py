@@ -128,19 +128,14 @@ def periods_and_chaos(centre: Samples, bounds: Bounds) -> Claims:
     if loop:
         found.append(cycle("periodic-orbit", centre, loop))
         arcs += pairwise(loop + loop[:1])
-    if entropy := tower.graph.entropy():
-        # Nodes of weight zero prove nothing, and without them a range is still a range.
-        held = np.flatnonzero(entropy.vector)
-        ranges = np.column_stack([tower.graph.first, tower.graph.stop])[held]
-        covers = tuple((first, stop) for first, stop in held.searchsorted(ranges).tolist())
-        runs = tuple(tower.runs[j] for j in held)
-        vector = tuple(entropy.vector[j] for j in held)
+    entropy, runs, covers, vector = tower.horseshoe()
+    if entropy:
         found.append(
             Located(
                 kind="chaos",
                 samples=centre,
                 runs=runs,
-                entropy=entropy.lower,
+                entropy=entropy,
                 vector=vector,
                 covers=covers,
             )

@@ -3,8 +3,11 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import pairwise
-from typing import Protocol, Self
+from typing import NamedTuple, Protocol, Self
+
+import numpy as np
 
 from exactconley.dynamics.line.covering import CoveringGraph
 from exactconley.dynamics.line.samples import Run
@@ -18,6 +21,15 @@ class Coverings(Protocol):
 
     def image(self, run: Run, /) -> Run:
         """The longest run that this one covers. Its ends are reversed if there is none."""
+
+
+class Horseshoe(NamedTuple):
+    """Run j covers the runs in the range ``covers[j]``, and the vector proves the entropy."""
+
+    entropy: Decimal = Decimal(0)
+    runs: tuple[Run, ...] = ()
+    covers: tuple[tuple[int, int], ...] = ()
+    vector: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,3 +71,14 @@ class Tower:
                         runs += pieces
             covered.append(ranges[image])
         return cls(runs, CoveringGraph([i for i, _ in covered], [j for _, j in covered]))
+
+    def horseshoe(self) -> Horseshoe:
+        """The runs that prove the graph's entropy. There are none unless it is positive."""
+        if not (bound := self.graph.entropy()):
+            return Horseshoe()
+        # Nodes of weight zero prove nothing, and without them a range is still a range.
+        held = np.flatnonzero(bound.vector)
+        ranges = np.column_stack([self.graph.first, self.graph.stop])[held]
+        covers = tuple((first, stop) for first, stop in held.searchsorted(ranges).tolist())
+        runs, vector = tuple(self.runs[j] for j in held), tuple(bound.vector[j] for j in held)
+        return Horseshoe(bound.lower, runs, covers, vector)

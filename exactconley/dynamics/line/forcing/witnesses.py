@@ -2,10 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from decimal import Decimal
 from functools import partial
-
-import numpy as np
 
 from exactconley.dynamics.line.forcing.laps import turning_rows
 from exactconley.dynamics.line.forcing.measurements import Measurements
@@ -32,14 +29,8 @@ def witnessed(data: Measurements) -> Forced:
         loop = loop or strongest_loop(data, _around_fixed_points(data, turns, fixed, piece), ())
 
     # A horseshoe needs it only on each run, and a run across a gap covers nothing.
-    entropy, runs, covers, vector = Decimal(0), [], [], []
-    for tower in towers:
-        if (bound := tower.graph.entropy()) and bound.lower > entropy:
-            # Nodes of weight zero prove nothing, and without them a range is still a range.
-            held = np.flatnonzero(bound.vector)
-            ranges = np.column_stack([tower.graph.first, tower.graph.stop])[held]
-            entropy, covers = bound.lower, held.searchsorted(ranges).tolist()
-            runs, vector = [tower.runs[j] for j in held], [bound.vector[j] for j in held]
+    horseshoes = (tower.horseshoe() for tower in towers)
+    entropy, runs, covers, vector = max(horseshoes, key=lambda each: each.entropy)
 
     used = _ends([*fixed, *loop, *runs])
 
@@ -52,8 +43,8 @@ def witnessed(data: Measurements) -> Forced:
         fixed=renumbered(fixed),
         loop=renumbered(loop),
         runs=renumbered(runs),
-        covers=tuple(map(tuple, covers)),
-        vector=tuple(vector),
+        covers=covers,
+        vector=vector,
     )
     return Forced(entropy, data.error, witnesses)
 

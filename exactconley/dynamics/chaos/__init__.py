@@ -1,0 +1,1 @@
+"""Witnesses of chaos for a formula. spec/cubical-certificate.md has the proofs."""

@@ -1,0 +1,146 @@
+"""Follow each base's stretched disc, and give a chain to each piece that returns across a base."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from exactconley.dynamics.chaos.chains import Chains, overlapping
+from exactconley.exact.column import Floats, Indices
+from exactconley.search.chaos.frames import Scaled, apply, inside, inverted
+from exactconley.search.chaos.sizing import chains_along
+
+# A cell's image is tried on so many of the nearest bases.
+_NEAREST = 4
+# Chains are sized in batches of so many boxes, which bounds the memory.
+_BATCH = 2**15
+
+
+class Cells(NamedTuple):
+    """Rectangles in the stretched coordinates of bases: their middles, and half their sides."""
+
+    base: Indices
+    place: Floats
+    half: Floats
+
+    def only(self, rows: np.ndarray) -> "Cells":
+        return Cells(*(column[rows] for column in self))
+
+    def first_sides(self) -> tuple[Indices, Floats, Floats]:
+        return self.base, self.place[:, 0] - self.half[:, 0], self.place[:, 0] + self.half[:, 0]
+
+
+def _joined(parts: list[Cells]) -> Cells:
+    return Cells(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+class Returns:
+    """The search on given bases."""
+
+    def __init__(self, g: Scaled, centres: Floats, frames: Floats, u: int) -> None:
+        from scipy.spatial import KDTree
+
+        self._g, self._centres, self._frames, self._u = g, centres, frames, u
+        self._back, self._tree = inverted(frames), KDTree(centres)
+        self._length = np.median(np.linalg.norm(frames[:, :, 0], axis=1))
+
+    def chains(
+        self, stride: int, longest: int, budget: int, random: np.random.Generator
+    ) -> Chains | None:
+        """Sound chains that do not clash, with up to about ``budget`` boxes.
+
+        Returns are taken every ``stride`` steps. A longer image leaves less over at its two ends.
+        """
+        count, u = len(self._centres), self._u
+        cells = Cells(np.arange(count), np.zeros((count, u)), np.ones((count, u)))
+        taken, found, spent = cells.only(np.arange(0)), None, 0
+        for n in range(1, longest + 1):
+            cells, ends = self._refined(cells, n, taken)
+            if len(cells.base) > budget:
+                kept = np.sort(random.permutation(len(cells.base))[: budget // 2])
+                cells, ends = cells.only(kept), ends[:, kept]
+            if n % stride:
+                continue
+            starts, targets = self._crossings(cells, ends)
+            rows = random.permutation(len(targets))[: (budget - spent) // n]
+            for batch in np.array_split(rows, len(rows) * n // _BATCH + 1):
+                pieces, target = self._pieces(starts.only(batch), targets[batch], n, taken)
+                if not len(target):
+                    continue
+                spent += n * len(target)
+                new = chains_along(
+                    self._g, self._centres, self._frames, pieces.base, pieces.place, target, n
+                )
+                sound = new.sound(self._g.f, self._g.region)
+                found = Chains.joined([found, new[sound]] if found else [new[sound]])
+                taken = _joined([taken, pieces.only(sound)])
+            if budget - spent < budget / 10 or not len(cells.base):
+                break
+        if found:
+            kept = np.ones(len(found), bool)
+            kept[found.clashes()[1]] = False
+            return found[kept]
+        return None
+
+    def _images(self, base: Indices, place: Floats, n: int) -> Floats:
+        start = self._centres[base] + apply(self._frames[base, :, : self._u], place)
+        return self._g.step(start, n)
+
+    def _sides(self, cells: Cells, n: int) -> Floats:
+        """The images of the middles of the cells' sides: low and high, by cell, axis, coordinate."""
+        moves = np.multiply.outer([-1, 1], cells.half[:, None] * np.eye(self._u))
+        return self._images(cells.base[:, None], cells.place[:, None] + moves, n)
+
+    def _refined(self, cells: Cells, n: int, taken: Cells) -> tuple[Cells, Floats]:
+        """Halve cells until their images are shorter than a base. Drop those that are done with."""
+        short, images = [], []
+        while True:
+            i, j = overlapping(cells.first_sides(), taken.first_sides())
+            within = np.abs(cells.place[i] - taken.place[j]) + cells.half[i] <= taken.half[j]
+            cells = cells.only(np.delete(np.arange(len(cells.base)), i[within.all(1)]))
+            ends = self._sides(cells, n)
+            lengths = np.linalg.norm(ends[1] - ends[0], axis=2)
+            long = lengths.max(1) > 2 * self._length
+            staying = inside(ends).any((0, 2)) & (cells.half.min(1) > 1e-10)
+            short.append(cells.only(staying & ~long))
+            images.append(ends[:, staying & ~long])
+            if not (staying & long).any():
+                return _joined(short), np.concatenate(images, 1)
+            base, place, half = cells.only(staying & long)
+            move = half / 2 * np.eye(self._u)[lengths[staying & long].argmax(1)]
+            cells = _joined([Cells(base, place + side * move, half - move) for side in (-1, 1)])
+
+    def _crossings(self, cells: Cells, ends: Floats) -> tuple[Cells, Indices]:
+        """Where the cells' images, taken as flat, cross the middles of bases; and those bases."""
+        u, middle, span = self._u, ends.mean((0, 2)), (ends[1] - ends[0]).swapaxes(1, 2) / 2
+        near = self._tree.query(middle, _NEAREST, distance_upper_bound=2 * self._length)[1]
+        rows, rank = np.nonzero(near < len(self._centres))
+        target = near[rows, rank]
+        offset = apply(self._back[target], middle[rows] - self._centres[target])
+        slope = self._back[target] @ span[rows]
+        move = -apply(inverted(slope[:, :u]), offset[:, :u])
+        aside = np.linalg.norm((offset + apply(slope, move))[:, u:], axis=1)
+        hits = np.flatnonzero((np.abs(move) < 1).all(1) & (aside < 0.95))
+        base, place, half = cells.only(rows[hits])
+        return Cells(base, place + half * move[hits], half), target[hits]
+
+    def _pieces(
+        self, starts: Cells, target: Indices, n: int, taken: Cells
+    ) -> tuple[Cells, Indices]:
+        """The pieces that map across the targets, by Newton's method, if they are still free."""
+        u, base = self._u, starts.base
+        goals = np.multiply.outer([-1, 1], np.ones((len(base), u))) / u**0.5
+        place, nudge = starts.place + 0 * goals, starts.half[:, None] * 1e-3
+        for _ in range(3):
+            around = place[:, :, None] + nudge * np.eye(u + 1, u, -1)
+            images = self._images(base[:, None], around, n) - self._centres[target, None]
+            t = apply(self._back[target, None, :u], images)
+            slope = (t[:, :, 1:] - t[:, :, :1]).swapaxes(2, 3) / nudge
+            place = place + apply(inverted(slope), goals - t[:, :, 0])
+        pieces = Cells(base, place.mean(0), np.abs(place[1] - place[0]) / 2)
+        free = np.linalg.norm(np.abs(pieces.place) + pieces.half, axis=1) < 1
+        pieces, target = pieces.only(free), target[free]
+        every = _joined([pieces, taken])
+        i, j = overlapping(pieces.first_sides(), every.first_sides())
+        gap = np.abs(pieces.place[i] - every.place[j]) - pieces.half[i] - every.half[j]
+        free = np.delete(np.arange(len(target)), i[(gap < 0).all(1) & (j > i)])
+        return pieces.only(free), target[free]
