@@ -1,5 +1,6 @@
 """Chaos as a finding of `prove`."""
 
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -9,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from exactconley.dynamics.boxes.boxes import Boxes
-from exactconley.dynamics.cubical.morse import MorseGraph
+from exactconley.dynamics.cubical.morse import MorseSet
 from exactconley.dynamics.findings import Box, Finding
 from exactconley.exact.interval import Interval
 from exactconley.exact.numbers import rational
@@ -24,17 +25,20 @@ class Chaos(Finding):
     cells: Interval = field(compare=False)
 
     @classmethod
-    def stated(cls, witness: dict[str, Any], graph: MorseGraph, moving: int) -> Self:
-        """The finding of a field ``chaos`` that is proved, for so many wide parameters."""
+    def stated(cls, witness: dict[str, Any], sets: Sequence[MorseSet], moving: int) -> Self:
+        """The finding of a proved field ``chaos``, for so many wide parameters.
+
+        ``sets`` are all the Morse sets that may hold more than periodic orbits.
+        """
         if "runs" in witness:
             ends = [Interval.between(*map(rational, run)) for run in witness["runs"]]
             cells = Interval(np.array([[e.lo for e in ends]]), np.array([[e.hi for e in ends]]))
         else:
-            d, u = graph.grid.dimension, witness["stretched"]
+            d, u = sets[0].grid.dimension, witness["stretched"]
             hulls = Boxes.unpacked(witness["bases"], d, moving, u).hull()
             cells = Interval(hulls.lo.T, hulls.hi.T)
         # Recurrent orbits carry all of the entropy, and each of those lies in a Morse set.
-        met = [each.position for each in graph.morse_sets if _meets(cells, each.bounds)]
+        met = [each.position for each in sets if _meets(cells, each.bounds)]
         tile, entropy = met[0] if len(met) == 1 else None, Decimal(witness["entropy"])
         return cls(kind="chaos", entropy=entropy, tile=tile, witness=witness, cells=cells)
 

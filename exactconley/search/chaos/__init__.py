@@ -1,5 +1,6 @@
 """The search for chaos in a formula. `dynamics/chaos/` proves whatever it proposes."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -9,7 +10,7 @@ from exactconley import limits
 from exactconley.dynamics.boxes.maps import Map
 from exactconley.dynamics.chaos.finding import Chaos
 from exactconley.dynamics.chaos.line import Enclosed
-from exactconley.dynamics.cubical.morse import MorseGraph
+from exactconley.dynamics.cubical.morse import MorseSet
 from exactconley.exact.column import Floats
 from exactconley.exact.interval import quiet
 from exactconley.search.chaos.bases import ancestors, growth, tiles
@@ -23,15 +24,13 @@ _SEEDS = 1000
 
 
 @quiet
-def find_chaos(f: Map, graph: MorseGraph, effort: float) -> Chaos | None:
-    """The most entropy that a search of this effort proves. The same call finds the same."""
-    if not graph.morse_sets:
-        return None
-    bounds = graph.grid.bounds(np.hstack([each.cells for each in graph.morse_sets]))
-    origin, end = np.array(bounds, float).T
-    g = Scaled(f, graph.grid.box, origin, end - origin)
-    witness = _by_coverings(g, effort) if f.dimension == 1 else _by_chains(g, graph, effort)
-    return Chaos.stated(witness, graph, len(f.moving)) if witness else None
+def find_chaos(f: Map, sets: Sequence[MorseSet], effort: float) -> Chaos | None:
+    """The most entropy that a search of this effort proves in some Morse sets. It is repeatable."""
+    grid = sets[0].grid
+    origin, end = np.array(grid.bounds(np.hstack([each.cells for each in sets])), float).T
+    g = Scaled(f, grid.box, origin, end - origin)
+    witness = _by_coverings(g, effort) if f.dimension == 1 else _by_chains(g, sets, effort)
+    return Chaos.stated(witness, sets, len(f.moving)) if witness else None
 
 
 def _by_coverings(g: Scaled, effort: float) -> dict[str, Any] | None:
@@ -62,11 +61,11 @@ def _turns(g: Scaled) -> Floats:
     return turns
 
 
-def _by_chains(g: Scaled, graph: MorseGraph, effort: float) -> dict[str, Any] | None:
-    random, sets, d = np.random.default_rng(0), graph.morse_sets, graph.grid.dimension
+def _by_chains(g: Scaled, sets: Sequence[MorseSet], effort: float) -> dict[str, Any] | None:
+    random, d = np.random.default_rng(0), g.f.dimension
     share = _SEEDS // len(sets) + 1
     cells = np.hstack([random.choice(each.cells, share, axis=1) for each in sets])
-    seeds = (random.uniform(*graph.grid.corners(cells)).T - g.origin) / g.unit
+    seeds = (random.uniform(*sets[0].grid.corners(cells)).T - g.origin) / g.unit
     rates = [(*growth(g, seeds, u, random), u) for u in range(1, d + 1)]
     budget, best = int(min(13000 * effort, limits.BOXES)), None
     for rate, swarm, u in sorted(rates, key=lambda each: -each[0]):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exactconley.exact.column import Floats
-from exactconley.search.chaos.frames import Scaled, apply, complement, inside, inverted, orthonormal
+from exactconley.search.chaos.frames import Scaled, apply, complement, inverted, orthonormal
 
 _SPECK = 1e-4
 # The growth is judged at these times, on the steps since the time before. Later ones find weaker
@@ -36,7 +36,7 @@ class Swarm(NamedTuple):
         """The next generation, its parents, and the log of the growth."""
         axes, volume = orthonormal(g.jacobian(self.points) @ self.axes)
         points = g.step(self.points)
-        shares = np.where(inside(points) & np.isfinite(volume), volume, 0).cumsum()
+        shares = np.where(g.inside(points) & np.isfinite(volume), volume, 0).cumsum()
         parents = shares.searchsorted((np.arange(count) + random.random()) / count * shares[-1])
         axes = axes[parents]
         scatter = apply(axes, random.normal(0, _SPECK, (count, axes.shape[2])))

@@ -9,6 +9,7 @@ from exactconley.dynamics.boxes.maps import Map
 from exactconley.dynamics.cubical.grid import Box
 from exactconley.exact.column import Floats, Mask
 
+_ROOM = 1e-3
 # Directions in no special position, from which a basis is completed.
 _GENERAL = np.cos(np.arange(1, 10) ** 2).reshape(3, 3)
 
@@ -32,15 +33,15 @@ class Scaled:
         slopes = self.f.jacobian(self.origin + self.unit * x)[..., : len(self.unit)]
         return slopes * (self.unit / self.unit[:, None])
 
+    def inside(self, x: Floats) -> Mask:
+        """Whether points are in the unit cube, with room for a box before the region ends."""
+        lo, hi = (np.array(self.region, float).T - self.origin) / self.unit
+        return np.asarray(((x > (lo + _ROOM).clip(0)) & (x < (hi - _ROOM).clip(max=1))).all(-1))
+
     def boxes(self, centre: Floats, frame: Floats, stretched: int) -> Boxes:
         """In the map's own coordinates."""
         drift = np.zeros((*centre.shape, len(self.f.moving)))
         return Boxes(self.origin + self.unit * centre, self.unit[:, None] * frame, drift, stretched)
-
-
-def inside(x: Floats) -> Mask:
-    """Whether points are in the unit cube."""
-    return np.asarray((np.abs(x - 0.5) <= 0.5).all(-1))
 
 
 def orthonormal(columns: Floats) -> tuple[Floats, Floats]:

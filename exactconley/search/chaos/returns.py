@@ -6,7 +6,7 @@ import numpy as np
 
 from exactconley.dynamics.chaos.chains import Chains, overlapping
 from exactconley.exact.column import Floats, Indices
-from exactconley.search.chaos.frames import Scaled, apply, inside, inverted
+from exactconley.search.chaos.frames import Scaled, apply, inverted
 from exactconley.search.chaos.sizing import chains_along
 
 # A cell's image is tried on so many of the nearest bases.
@@ -100,7 +100,7 @@ class Returns:
             ends = self._sides(cells, n)
             lengths = np.linalg.norm(ends[1] - ends[0], axis=2)
             long = lengths.max(1) > 2 * self._length
-            staying = inside(ends).any((0, 2)) & (cells.half.min(1) > 1e-10)
+            staying = self._g.inside(ends).any((0, 2)) & (cells.half.min(1) > 1e-10)
             short.append(cells.only(staying & ~long))
             images.append(ends[:, staying & ~long])
             if not (staying & long).any():
