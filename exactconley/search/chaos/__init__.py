@@ -1,10 +1,12 @@
 """The search for chaos in a formula. `dynamics/chaos/` proves whatever it proposes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
 from exactconley import limits
 from exactconley.dynamics.boxes.maps import Map
@@ -13,14 +15,27 @@ from exactconley.dynamics.chaos.line import Enclosed
 from exactconley.dynamics.cubical.morse import MorseSet
 from exactconley.exact.column import Floats
 from exactconley.exact.interval import quiet
-from exactconley.search.chaos.bases import ancestors, growth, tiles
+from exactconley.search.chaos.bases import Population, tiles
 from exactconley.search.chaos.frames import Scaled
 from exactconley.search.chaos.returns import Returns
-from exactconley.search.chaos.weights import weighed
+from exactconley.search.chaos.weights import Weighed, weighed
 
 # On the line: the samples that find the turns, the most turns, and the nodes above their laps.
 _SAMPLES, _TURNS, _NODES, _MOST_NODES = 2**12, 512, 200, 2000
-_SEEDS = 1000
+# At an effort of 1: the points that judge growth, those that place bases, the bases, and the boxes.
+_SEEDS, _ANCESTORS, _BASES, _BOXES = 1000, 2000, 300, 12_000
+# A checker holds so many boxes in about half a gigabyte.
+_MOST_BOXES = limits.BOXES // 2
+# A formula of more operations than this gets that much less effort.
+_SHORT_FORMULA = 100
+# The bases' sizes, in turn. Large ones need few boxes, and have room for wide parameters, for which
+# alone the first is tried. Small ones suffer less from the map's bend.
+_LENGTHS, _THICKNESS = (0.04, 0.015, 0.005, 0.0015, 0.0005), 0.25
+# Returns are taken each time that volumes have grown by this log.
+_WAIT = 1
+# With these shares of the estimated entropy, no smaller bases are tried, and no other population.
+_AMPLE, _ENOUGH = 0.8, 0.25
+_MOST_WAYS, _MARGIN = 8, 0.02
 
 
 @quiet
@@ -62,21 +77,55 @@ def _turns(g: Scaled) -> Floats:
 
 
 def _by_chains(g: Scaled, sets: Sequence[MorseSet], effort: float) -> dict[str, Any] | None:
-    random, d = np.random.default_rng(0), g.f.dimension
-    share = _SEEDS // len(sets) + 1
-    cells = np.hstack([random.choice(each.cells, share, axis=1) for each in sets])
-    seeds = (random.uniform(*sets[0].grid.corners(cells)).T - g.origin) / g.unit
-    rates = [(*growth(g, seeds, u, random), u) for u in range(1, d + 1)]
-    budget, best = int(min(13000 * effort, limits.BOXES)), None
-    for rate, swarm, u in sorted(rates, key=lambda each: -each[0]):
-        if not rate or best:
+    """Try a few ways at an effort of 1 at most, and give the best way the whole effort."""
+    random, ways = np.random.default_rng(0), 0
+    effort *= min(1, _SHORT_FORMULA / len(g.f.formula.operations))
+    trial, best, chosen = min(effort, 1), None, None
+    for population in _populations(g, sets, random):
+        if best and best.entropy > _ENOUGH * population.rate:
             break
-        points = ancestors(g, swarm, rate, 1500, random)
-        for length in (0.015, 0.005):
-            bases = tiles(*points, np.where(np.arange(d) < u, length, length / 4), 400)
-            stride, longest = max(1, round(np.log(4) / rate)), min(int(14 / rate), 100)
-            chains = Returns(g, *bases, u).chains(stride, longest, 2 * budget, random)
-            found = chains and weighed(chains, rate, budget)
-            if found and (not best or found[1] > best[1]):
-                best = found
-    return best[0].witness(g.f, g.region, *best[1:]) if best else None
+        points, before = population.ancestors(int(_ANCESTORS), random), None
+        for length in _LENGTHS[not g.f.moving :]:
+            if (ways := ways + 1) > _MOST_WAYS:
+                break
+            found = _attempt(population, points, length, trial, random)
+            if found and (not best or found.entropy > best.entropy):
+                best, chosen = found, (population, length)
+            if before and (not found or found.entropy < before.entropy):
+                break
+            if (before := found) and found.entropy > _AMPLE * population.rate:
+                break
+    if best and chosen and effort > 1:
+        population, length = chosen
+        points = population.ancestors(int(_ANCESTORS * effort**0.5), random)
+        found = _attempt(population, points, length / effort**0.2, effort, random)
+        best = found if found and found.entropy > best.entropy else best
+    return best and best.chains.witness(g.f, g.region, best.entropy, best.vector)
+
+
+def _populations(g: Scaled, sets: Sequence[MorseSet], random: Generator) -> Iterator[Population]:
+    """Those that grow, the quickest first. Then again without the sides, where no box fits."""
+    cells = np.hstack([random.choice(s.cells, _SEEDS // len(sets) + 1, axis=1) for s in sets])
+    seeds = (random.uniform(*sets[0].grid.corners(cells)).T - g.origin) / g.unit
+    for cut in (g, replace(g, margin=_MARGIN)):
+        found = [Population.settled(cut, seeds, u + 1, random) for u in range(g.f.dimension)]
+        if not any(found):
+            return
+        yield from sorted(filter(None, found), key=lambda each: -each.rate)
+
+
+def _attempt(
+    population: Population,
+    points: tuple[Floats, Floats],
+    length: float,
+    effort: float,
+    random: Generator,
+) -> Weighed | None:
+    g, rate, u = population.g, population.rate, population.axes.shape[2]
+    sizes = np.where(np.arange(g.f.dimension) < u, length, length * _THICKNESS)
+    centres, frames = tiles(*points, sizes, int(_BASES * effort**0.5) + 1)
+    if not len(centres):
+        return None
+    budget, stride = min(int(_BOXES * effort), _MOST_BOXES), max(1, round(_WAIT / rate))
+    chains = Returns(g, centres, frames, u).chains(stride, 2 * budget, random)
+    return weighed(chains, rate, budget) if chains else None

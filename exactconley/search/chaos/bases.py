@@ -5,83 +5,88 @@ population grows as volumes do, at a rate that estimates the entropy (Yomdin, Ne
 ancestors lie where most orbits go, whether that place attracts or not.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
+from numpy.random import Generator
 
-from exactconley.exact.column import Floats
+from exactconley.exact.column import Floats, Indices
 from exactconley.search.chaos.frames import Scaled, apply, complement, inverted, orthonormal
 
 _SPECK = 1e-4
-# The growth is judged at these times, on the steps since the time before. Later ones find weaker
-# chaos. Shear and slow transients look like growth at this rate, so less is taken for none.
-_JUDGED, _LEAST_GROWTH = (8, 16, 32, 64, 128), 0.012
-# Once volumes have grown by this log between two of those times, and are not slowing, that is chaos.
+# Growth is judged between these times. The later ones find weaker chaos.
+_TIMES = 0, 8, 16, 32, 64, 128
+# Shear and slow transients look like growth at this rate, so from this time on less counts as none.
+_LEAST_GROWTH, _PATIENCE = 0.012, 32
+# Growth by this log between two of the times, without slowing, needs no longer look.
 _PLAIN_GAIN = 3
-# Ancestors are taken from so many generations, with so many more to settle their squeezed axes.
-_GENERATIONS, _FUTURE = 16, 24
-# The least sine of the angle between a base's two parts. Near a fold, few chains leave a base.
-_ANGLE = 0.2
+# Axes settle while volumes grow by this log, or in so many generations at most.
+_SETTLING, _GENERATIONS = 3, 30
+# Few chains leave a base near a fold. So its two parts must make an angle with at least this sine,
+# and its speck must not be smaller later, or have been larger before, by more than this log.
+_ANGLE, _DIP = 0.2, 0.2
 
 
-class Swarm(NamedTuple):
-    """Points, each with an orthonormal basis of its speck."""
+@dataclass(frozen=True, eq=False)
+class Population:
+    """Points, an orthonormal basis of each one's speck, and the log of their growth in a step."""
 
+    g: Scaled
     points: Floats
     axes: Floats
+    rate: float = np.inf
 
-    def bred(
-        self, g: Scaled, count: int, random: np.random.Generator
-    ) -> tuple["Swarm", np.ndarray, float]:
-        """The next generation, its parents, and the log of the growth."""
-        axes, volume = orthonormal(g.jacobian(self.points) @ self.axes)
-        points = g.step(self.points)
-        shares = np.where(g.inside(points) & np.isfinite(volume), volume, 0).cumsum()
+    @staticmethod
+    def settled(g: Scaled, seeds: Floats, u: int, random: Generator) -> "Population | None":
+        """The offspring of some seeds, if volumes of dimension u keep growing."""
+        now = Population(g, seeds, orthonormal(random.normal(size=(*seeds.shape, u)))[0])
+        for start, stop in pairwise(_TIMES):
+            gain, before = 0.0, now.rate
+            for _ in range(start, stop):
+                now = now._bred(len(seeds), random)[0]
+                gain += now.rate
+            now = replace(now, rate=gain / (stop - start))
+            stalled = now.rate < min(before, 0) + _LEAST_GROWTH and stop >= _PATIENCE
+            if stalled or not np.isfinite(gain):
+                return None
+            if gain > _PLAIN_GAIN and now.rate > 0.8 * before:
+                break
+        return now if now.rate >= _LEAST_GROWTH else None
+
+    def _bred(self, count: int, random: Generator) -> tuple["Population", Indices]:
+        """The next generation, and each one's parent."""
+        axes, volume = orthonormal(self.g.jacobian(self.points) @ self.axes)
+        points = self.g.step(self.points)
+        shares = np.where(self.g.inside(points) & np.isfinite(volume), volume, 0).cumsum()
         parents = shares.searchsorted((np.arange(count) + random.random()) / count * shares[-1])
-        axes = axes[parents]
-        scatter = apply(axes, random.normal(0, _SPECK, (count, axes.shape[2])))
-        return Swarm(points[parents] + scatter, axes), parents, np.log(shares[-1] / len(shares))
+        scatter = apply(axes[parents], random.normal(0, _SPECK, (count, axes.shape[2])))
+        rate = np.log(shares[-1] / len(shares))
+        return Population(self.g, points[parents] + scatter, axes[parents], rate), parents
 
-
-def growth(g: Scaled, seeds: Floats, u: int, random: np.random.Generator) -> tuple[float, Swarm]:
-    """The rate at which volumes of dimension u grow, or 0, and a population that has settled."""
-    swarm = Swarm(seeds, orthonormal(random.normal(size=(*seeds.shape, u)))[0])
-    start, rate = 0, np.inf
-    for stop in _JUDGED:
-        gain = 0.0
-        for _ in range(start, stop):
-            swarm, _, more = swarm.bred(g, len(seeds), random)
-            gain += more
-        rate, before = gain / (stop - start), rate
-        if not np.isfinite(rate) or (
-            rate < _LEAST_GROWTH and rate < before + _LEAST_GROWTH and stop >= 32
-        ):
-            return 0, swarm
-        if gain > _PLAIN_GAIN and rate > 0.8 * before:
-            break
-        start = stop
-    return rate * (rate >= _LEAST_GROWTH), swarm
-
-
-def ancestors(
-    g: Scaled, swarm: Swarm, rate: float, count: int, random: np.random.Generator
-) -> tuple[Floats, Floats]:
-    """Typical points in random order, and frames of their stretched and their squeezed axes."""
-    history, future = [], min(int(4 / rate) + 2, 40)
-    for _ in range(_GENERATIONS + future):
-        later, parents, _ = swarm.bred(g, count, random)
-        history.append((swarm, parents))
-        swarm = later
-    line, normals, points, frames = np.arange(count), swarm.axes, [], []
-    for age, (swarm, parents) in enumerate(reversed(history)):
-        line = parents[line]
-        normals = orthonormal(g.jacobian(swarm.points[line]).swapaxes(1, 2) @ normals)[0]
-        if age >= future:
-            points.append(swarm.points[line])
-            frames.append(np.concatenate([swarm.axes[line], complement(normals)], 2))
-    x, frame = np.concatenate(points), np.concatenate(frames)
-    order = random.permutation(np.flatnonzero(orthonormal(frame)[1] > _ANGLE))
-    return x[order], frame[order]
+    def ancestors(self, count: int, random: Generator) -> tuple[Floats, Floats]:
+        """Places for bases in random order, and frames of their stretched and squeezed axes."""
+        now, history, settling = self, [], min(int(_SETTLING / self.rate) + 2, _GENERATIONS)
+        for _ in range(4 * settling):
+            later, parents = now._bred(count, random)
+            history.append((now, parents))
+            now = later
+        line, normals, lines = np.arange(count), now.axes, []
+        for then, parents in reversed(history):
+            line = parents[line]
+            x, axes = then.points[line], then.axes[line]
+            slope = self.g.jacobian(x)
+            normals = orthonormal(slope.swapaxes(1, 2) @ normals)[0]
+            frames = np.concatenate([axes, complement(normals)], 2)
+            lines.append((x, frames, np.log(orthonormal(slope @ axes)[1])))
+        x, frames, gains = (np.array(column[::-1]) for column in zip(*lines, strict=True))
+        size = gains.cumsum(0) - gains
+        before, after = np.maximum.accumulate(size), np.minimum.accumulate(size[::-1])[::-1]
+        dip = np.maximum(before - size, size - after)
+        x, frames, dip = (each[settling:-settling] for each in (x, frames, dip))
+        good = (orthonormal(frames)[1] > _ANGLE) & (dip <= max(_DIP, np.quantile(dip, 0.1)))
+        order = random.permutation(np.count_nonzero(good))
+        return x[good][order], frames[good][order]
 
 
 def tiles(x: Floats, frames: Floats, sizes: Floats, most: int) -> tuple[Floats, Floats]:

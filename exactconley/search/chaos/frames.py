@@ -9,7 +9,6 @@ from exactconley.dynamics.boxes.maps import Map
 from exactconley.dynamics.cubical.grid import Box
 from exactconley.exact.column import Floats, Mask
 
-_ROOM = 1e-3
 # Directions in no special position, from which a basis is completed.
 _GENERAL = np.cos(np.arange(1, 10) ** 2).reshape(3, 3)
 
@@ -22,6 +21,8 @@ class Scaled:
     region: Box
     origin: Floats
     unit: Floats
+    # Points this near to the sides of the cube count as gone.
+    margin: float = 0
 
     def step(self, x: Floats, times: int = 1) -> Floats:
         x = self.origin + self.unit * x
@@ -34,9 +35,7 @@ class Scaled:
         return slopes * (self.unit / self.unit[:, None])
 
     def inside(self, x: Floats) -> Mask:
-        """Whether points are in the unit cube, with room for a box before the region ends."""
-        lo, hi = (np.array(self.region, float).T - self.origin) / self.unit
-        return np.asarray(((x > (lo + _ROOM).clip(0)) & (x < (hi - _ROOM).clip(max=1))).all(-1))
+        return np.asarray((np.abs(x - 0.5) < 0.5 - self.margin).all(-1))
 
     def boxes(self, centre: Floats, frame: Floats, stretched: int) -> Boxes:
         """In the map's own coordinates."""

@@ -10,7 +10,12 @@ from exactconley.search.chaos.frames import Scaled, apply, inverted
 from exactconley.search.chaos.sizing import chains_along
 
 # A cell's image is tried on so many of the nearest bases.
-_NEAREST = 4
+_NEAREST = 6
+# The most by which a cell's image reaches from its middle, and how far it may then bend.
+_FLAT, _BEND = 0.02, 3
+_LONGEST = 120
+# Bases are too large if, after a trial of so many boxes, a smaller share than this is sound.
+_TRIAL, _FEW_SOUND = 2000, 0.05
 # Chains are sized in batches of so many boxes, which bounds the memory.
 _BATCH = 2**15
 
@@ -41,45 +46,42 @@ class Returns:
 
         self._g, self._centres, self._frames, self._u = g, centres, frames, u
         self._back, self._tree = inverted(frames), KDTree(centres)
-        self._length = np.median(np.linalg.norm(frames[:, :, 0], axis=1))
+        # Longer cells are fewer, but each must stay nearly flat, and near to only a few bases.
+        spacing = np.median(self._tree.query(centres, [3])[0])
+        length = np.median(np.linalg.norm(frames[:, :, 0], axis=1))
+        self._reach = max(length, min(spacing, _FLAT))
 
-    def chains(
-        self, stride: int, longest: int, budget: int, random: np.random.Generator
-    ) -> Chains | None:
-        """Sound chains that do not clash, with up to about ``budget`` boxes.
+    def chains(self, stride: int, budget: int, random: np.random.Generator) -> Chains | None:
+        """Sound chains that do not clash, from about ``budget`` boxes and as many cells.
 
         Returns are taken every ``stride`` steps. A longer image leaves less over at its two ends.
         """
         count, u = len(self._centres), self._u
         cells = Cells(np.arange(count), np.zeros((count, u)), np.ones((count, u)))
-        taken, found, spent = cells.only(np.arange(0)), None, 0
-        for n in range(1, longest + 1):
+        taken, found, spent = cells.only(np.arange(0)), [], 0
+        for n in range(1, _LONGEST + 1):
             cells, ends = self._refined(cells, n, taken)
-            if len(cells.base) > budget:
-                kept = np.sort(random.permutation(len(cells.base))[: budget // 2])
-                cells, ends = cells.only(kept), ends[:, kept]
-            if n % stride:
+            last = not 0 < len(cells.base) <= budget
+            if n % stride and not last:
                 continue
             starts, targets = self._crossings(cells, ends)
             rows = random.permutation(len(targets))[: (budget - spent) // n]
             for batch in np.array_split(rows, len(rows) * n // _BATCH + 1):
                 pieces, target = self._pieces(starts.only(batch), targets[batch], n, taken)
-                if not len(target):
-                    continue
-                spent += n * len(target)
-                new = chains_along(
-                    self._g, self._centres, self._frames, pieces.base, pieces.place, target, n
-                )
-                sound = new.sound(self._g.f, self._g.region)
-                found = Chains.joined([found, new[sound]] if found else [new[sound]])
-                taken = _joined([taken, pieces.only(sound)])
-            if budget - spent < budget / 10 or not len(cells.base):
+                if len(target):
+                    ways = pieces.base, pieces.place, target, n
+                    new = chains_along(self._g, self._centres, self._frames, *ways)
+                    sound = new.sound(self._g.f, self._g.region)
+                    found.append(new[sound])
+                    taken, spent = _joined([taken, pieces.only(sound)]), spent + len(new.boxes)
+            hopeless = sum(len(each.boxes) for each in found) < (spent - _TRIAL) * _FEW_SOUND
+            if last or hopeless or spent > 0.9 * budget:
                 break
-        if found:
-            kept = np.ones(len(found), bool)
-            kept[found.clashes()[1]] = False
-            return found[kept]
-        return None
+        if not len(taken.base):
+            return None
+        chains, kept = Chains.joined(found), np.ones(len(taken.base), bool)
+        kept[chains.clashes()[1]] = False
+        return chains[kept]
 
     def _images(self, base: Indices, place: Floats, n: int) -> Floats:
         start = self._centres[base] + apply(self._frames[base, :, : self._u], place)
@@ -99,7 +101,7 @@ class Returns:
             cells = cells.only(np.delete(np.arange(len(cells.base)), i[within.all(1)]))
             ends = self._sides(cells, n)
             lengths = np.linalg.norm(ends[1] - ends[0], axis=2)
-            long = lengths.max(1) > 2 * self._length
+            long = lengths.max(1) > 2 * self._reach
             staying = self._g.inside(ends).any((0, 2)) & (cells.half.min(1) > 1e-10)
             short.append(cells.only(staying & ~long))
             images.append(ends[:, staying & ~long])
@@ -112,14 +114,15 @@ class Returns:
     def _crossings(self, cells: Cells, ends: Floats) -> tuple[Cells, Indices]:
         """Where the cells' images, taken as flat, cross the middles of bases; and those bases."""
         u, middle, span = self._u, ends.mean((0, 2)), (ends[1] - ends[0]).swapaxes(1, 2) / 2
-        near = self._tree.query(middle, _NEAREST, distance_upper_bound=2 * self._length)[1]
+        near = self._tree.query(middle, _NEAREST, distance_upper_bound=2 * self._reach)[1]
         rows, rank = np.nonzero(near < len(self._centres))
         target = near[rows, rank]
         offset = apply(self._back[target], middle[rows] - self._centres[target])
         slope = self._back[target] @ span[rows]
         move = -apply(inverted(slope[:, :u]), offset[:, :u])
         aside = np.linalg.norm((offset + apply(slope, move))[:, u:], axis=1)
-        hits = np.flatnonzero((np.abs(move) < 1).all(1) & (aside < 0.95))
+        bend = _BEND * self._reach**2 * np.linalg.norm(self._back[target, u:], axis=(1, 2))
+        hits = np.flatnonzero((np.abs(move) < 1).all(1) & (aside < 1 + bend))
         base, place, half = cells.only(rows[hits])
         return Cells(base, place + half * move[hits], half), target[hits]
 
@@ -133,11 +136,12 @@ class Returns:
         for _ in range(3):
             around = place[:, :, None] + nudge * np.eye(u + 1, u, -1)
             images = self._images(base[:, None], around, n) - self._centres[target, None]
-            t = apply(self._back[target, None, :u], images)
-            slope = (t[:, :, 1:] - t[:, :, :1]).swapaxes(2, 3) / nudge
-            place = place + apply(inverted(slope), goals - t[:, :, 0])
+            t = apply(self._back[target, None], images)
+            slope = (t[:, :, 1:, :u] - t[:, :, :1, :u]).swapaxes(2, 3) / nudge
+            place = place + apply(inverted(slope), goals - t[:, :, 0, :u])
         pieces = Cells(base, place.mean(0), np.abs(place[1] - place[0]) / 2)
         free = np.linalg.norm(np.abs(pieces.place) + pieces.half, axis=1) < 1
+        free &= (np.linalg.norm(t[:, :, 0, u:], axis=2) < 1).all(0)
         pieces, target = pieces.only(free), target[free]
         every = _joined([pieces, taken])
         i, j = overlapping(pieces.first_sides(), every.first_sides())

@@ -1,6 +1,7 @@
 """The entropy of a graph of chains, the vector that proves it, and the chains that matter most."""
 
 from decimal import Decimal
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,14 @@ from exactconley.exact.column import Floats, Indices
 from exactconley.exact.numbers import decimal_context
 
 _ITERATIONS = 300
+
+
+class Weighed(NamedTuple):
+    """Chains, and a vector by which they have this entropy."""
+
+    chains: Chains
+    entropy: Decimal
+    vector: Indices
 
 
 def perron(chains: Chains, guess: float) -> tuple[float, Floats, Floats]:
@@ -29,7 +38,7 @@ def perron(chains: Chains, guess: float) -> tuple[float, Floats, Floats]:
     return h, right, flow
 
 
-def weighed(chains: Chains, guess: float, budget: int) -> tuple[Chains, Decimal, Indices] | None:
+def weighed(chains: Chains, guess: float, budget: int) -> Weighed | None:
     """The chains that give the most entropy within a budget of boxes, a bound, and its vector."""
     h, right, flow = perron(chains, guess)
     while len(chains.boxes) > budget:
@@ -46,10 +55,7 @@ def weighed(chains: Chains, guess: float, budget: int) -> tuple[Chains, Decimal,
         for _ in range(50 * (entropy > 0)):
             allowed = chains.spread(entropy, vector).clip(max=2**41).astype(np.intp)
             if vector.any() and (vector <= allowed).all():
-                return (
-                    chains[(vector[chains.source] > 0) & (vector[chains.target] > 0)],
-                    entropy,
-                    vector,
-                )
+                used = (vector[chains.source] > 0) & (vector[chains.target] > 0)
+                return Weighed(chains[used], entropy, vector)
             vector = np.minimum(vector, allowed)
     return None
