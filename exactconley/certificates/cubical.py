@@ -12,6 +12,7 @@ from exactconley.certificates.cubical_document import document
 from exactconley.diagnosis.diagnosis import Diagnosis
 from exactconley.dynamics.boxes.orbits import Orbit
 from exactconley.dynamics.boxes.settling import Limit
+from exactconley.dynamics.chaos.finding import Chaos
 from exactconley.dynamics.cubical.morse import MorseGraph, MorseSet
 from exactconley.dynamics.findings import Box, Finding
 from exactconley.errors import InputError
@@ -44,6 +45,7 @@ class CubicalCertificate(Certificate):
     # Of a formula: the periodic orbits that were located, and each Morse set's limit, if known.
     orbits: tuple[Orbit, ...] = ()
     limits: tuple[Limit | None, ...] = ()
+    chaos: Chaos | None = None
 
     noun = "set"
 
@@ -68,7 +70,8 @@ class CubicalCertificate(Certificate):
 
     @property
     def findings(self) -> list[Finding]:
-        return self.graph.findings + [each for each in self.orbits if each.stability == "stable"]
+        stable = [each for each in self.orbits if each.stability == "stable"]
+        return [*self.graph.findings, *stable, *filter(None, [self.chaos])]
 
     @property
     def complete(self) -> bool:
@@ -101,6 +104,8 @@ class CubicalCertificate(Certificate):
         if any(self.limits):
             stated["limits"] = [each and each._asdict() for each in self.limits]
             stated["complete"] = self.complete
+        if self.chaos:
+            stated["chaos"] = self.chaos.to_dict()
         return stated
 
     def __repr__(self) -> str:
@@ -132,6 +137,11 @@ class CubicalCertificate(Certificate):
         if isinstance(self.model, SampledMap):
             samples, series = self.model.law.x.floats, self.diagnosis.series
             return morse_figure(self.graph, diagram, self.names, samples, series=series)
-        figure = morse_figure(self.graph, diagram, self.names, orbits=self.orbits)
+        figure = morse_figure(self.graph, diagram, self.names, orbits=self.orbits, chaos=self.chaos)
         figure.supxlabel(self.model.rule(80), fontsize=8.5, parse_math=False)
         return figure
+
+
+def unsettled(graph: MorseGraph, limits: tuple[Limit | None, ...]) -> list[MorseSet]:
+    """The Morse sets that may hold more than periodic orbits."""
+    return [each for each in graph.morse_sets if not (limits and limits[each.position])]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from exactconley import limits
-from exactconley.certificates.cubical import CubicalCertificate
+from exactconley.certificates.cubical import CubicalCertificate, unsettled
 from exactconley.dynamics.boxes.maps import Map
 from exactconley.dynamics.cubical.formulas import VARIABLES, check_continuity, limited_images
 from exactconley.dynamics.cubical.grid import Grid
@@ -13,6 +13,7 @@ from exactconley.errors import InputError, shown
 from exactconley.exact.formula import Formula, Source, canonical_text, read_formula, read_parameters
 from exactconley.exact.numbers import Number, rational
 from exactconley.models.formula import FormulaModel
+from exactconley.search.chaos import find_chaos
 from exactconley.search.orbits import find_orbits
 
 
@@ -57,5 +58,8 @@ def proved(formula: Formula, grid: Grid, effort: float) -> CubicalCertificate:
     model = FormulaModel(canonical_text(formula), formula.variables, tuple(formula.parameters))
     if not effort:
         return CubicalCertificate(model, graph)
-    orbits, settled = find_orbits(Map(formula), graph, effort)
-    return CubicalCertificate(model, graph, orbits=orbits, limits=settled)
+    f = Map(formula)
+    orbits, settled = find_orbits(f, graph, effort)
+    left = unsettled(graph, settled)
+    chaos = find_chaos(f, left, effort) if left else None
+    return CubicalCertificate(model, graph, orbits=orbits, limits=settled, chaos=chaos)

@@ -12,7 +12,7 @@ import numpy as np
 
 from exactconley import limits
 from exactconley.certificates.certificate import Certificate
-from exactconley.certificates.cubical import CubicalCertificate
+from exactconley.certificates.cubical import CubicalCertificate, unsettled
 from exactconley.certificates.cubical_document import stored_graph
 from exactconley.certificates.document import FORMAT
 from exactconley.certificates.line import LineCertificate
@@ -21,6 +21,7 @@ from exactconley.diagnosis.series import diagnose_pairs
 from exactconley.dynamics.boxes.maps import is_wide
 from exactconley.dynamics.boxes.orbits import Orbit
 from exactconley.dynamics.boxes.settling import Limit, placed
+from exactconley.dynamics.chaos.finding import Chaos
 from exactconley.dynamics.cubical.formulas import VARIABLES
 from exactconley.dynamics.findings import Finding
 from exactconley.dynamics.line.claims import Claims, Condition
@@ -78,7 +79,12 @@ def _on_a_grid(document: dict[str, Any]) -> CubicalCertificate:
         found = [Orbit.from_dict(each, moving) for each in document.get("orbits", ())]
         orbits = placed(found, graph.morse_sets)
         limits = tuple(each and Limit(**each) for each in document.get("limits", ()))
-        return CubicalCertificate(formula, graph, stored=document, orbits=orbits, limits=limits)
+        chaos = document.get("chaos") and Chaos.stated(
+            document["chaos"], unsettled(graph, limits), moving
+        )
+        return CubicalCertificate(
+            formula, graph, stored=document, orbits=orbits, limits=limits, chaos=chaos
+        )
     x, y = (Points(tuple(Column.of(c, side) for c in document["samples"][side])) for side in "xy")
     model = SampledMap.of(x, y, document["model"], document.get("space"))
     posteriors = model.law.posteriors.items()

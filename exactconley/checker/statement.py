@@ -113,6 +113,8 @@ def _findings(document: dict[str, Any]) -> Iterator[Finding]:
     """Those of the whole map, and then those of each tile or Morse set."""
     if document.get("complete"):
         yield {"kind": "complete"}
+    if "chaos" in document:
+        yield _finding({"kind": "chaos"} | document["chaos"])
     for claim in document.get("orbits", []):
         yield _finding({"bounds": claim["points"][0]} | claim)
     for claim in document.get("findings", []):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from exactconley.dynamics.boxes.orbits import Orbit
+from exactconley.dynamics.chaos.finding import Chaos
 from exactconley.dynamics.cubical.grid import Integers
 from exactconley.dynamics.cubical.morse import MorseGraph, MorseSet
 from exactconley.dynamics.morse_graph import rank
@@ -33,6 +34,7 @@ def morse_figure(
     names: Sequence[str],
     samples: Floats | None = None,
     orbits: Sequence[Orbit] = (),
+    chaos: Chaos | None = None,
     series: Series | None = None,
 ) -> "Figure":
     """The sets on the line, in the plane or in three projections. ``samples`` has a row a point."""
@@ -63,11 +65,16 @@ def morse_figure(
             panels["a"],
             [(o, [(x, rows[o.tile]) for (x,) in o.near]) for o in orbits if o.tile in rows],
         )
+        if chaos:
+            row = rows[chaos.tile] if chaos.tile in rows else -0.4
+            _mark_chaos(panels["a"], chaos.axes[:, :, [0, 0]] * [1, 0] + [0, row])
         panels["a"].set_xlabel(names[0], parse_math=False)
     for panel, (a, b) in zip("abc", combinations(range(d), 2), strict=False):
         axes = panels[panel]
         _draw_plane(axes, graph, diagram, [a, b])
         _mark(axes, [(o, [(point[a], point[b]) for point in o.near]) for o in orbits])
+        if chaos:
+            _mark_chaos(axes, chaos.axes[:, :, [a, b]])
         if samples is not None:
             points = samples[:: -(-len(samples) // _MOST_SAMPLES)]
             size = float(np.clip(600 / len(points), 0.6, 5))
@@ -90,6 +97,12 @@ def _mark(axes: "Axes", orbits: list[tuple[Orbit, Any]]) -> None:
         axes.plot(
             *np.array(places, float).T, marker, mfc=fill, label=f"{orbit.stability} orbit", **style
         )
+
+
+def _mark_chaos(axes: "Axes", segments: Floats) -> None:
+    """Each base or run, as a stroke between its two ends."""
+    strokes = np.concatenate([segments, segments[:, :1] * np.nan], 1).reshape(-1, 2)
+    axes.plot(*strokes.T, color="#7a0c2e", lw=0.9, zorder=3.5, label="chaos")
 
 
 def _shadow(each: MorseSet, axes: list[int], pixels: int) -> Integers:

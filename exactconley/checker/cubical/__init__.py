@@ -5,6 +5,7 @@ from typing import Any
 
 from exactconley.checker.assumptions import Assumptions
 from exactconley.checker.boxes.boxes import PRECISION
+from exactconley.checker.boxes.chaos import prove_chaos
 from exactconley.checker.boxes.orbits import prove_orbits
 from exactconley.checker.boxes.settling import prove_limits
 from exactconley.checker.cubical.dynamics import FIELDS, prove_dynamics
@@ -16,7 +17,7 @@ from exactconley.checker.tensor import verify_samples
 from exactconley.precision import working_precision
 
 _SHOWN_CHARACTERS = 400
-_SINCE_2 = "parameters", "orbits", "limits", "complete"
+_SINCE_2 = "parameters", "orbits", "limits", "complete", "chaos"
 
 
 def verify_cubical(document: dict[str, Any]) -> Assumptions:
@@ -34,6 +35,8 @@ def verify_cubical(document: dict[str, Any]) -> Assumptions:
     prove_dynamics(document, formula.image, operations=formula.length)
     with working_precision(PRECISION):
         prove_limits(formula, document, prove_orbits(formula, document.get("orbits", [])))
+    if "chaos" in document:
+        prove_chaos(formula, document["chaos"])
     return Assumptions("formula", _map_words(document))
 
 
