@@ -89,14 +89,14 @@ def _frames(slopes: Floats) -> tuple[Floats, int]:
         basis = np.linalg.svd(span.real)[0][..., : own.sum()]
         steps, moduli = np.roll(basis, -1, axis=0).mT @ slopes @ basis, abs(multipliers[own])
         if stretched:  # Ellipsoids expand if their duals contract.
-            shape = np.linalg.inv(_contracting(np.linalg.inv(steps).mT, 1 / moduli.min())).mT
+            shape = np.linalg.inv(contracting(np.linalg.inv(steps).mT, 1 / moduli.min())).mT
         else:
-            shape = _contracting(steps, moduli.max())
+            shape = contracting(steps, moduli.max())
         parts.append(basis @ shape)
     return np.concatenate(parts, 2), int((abs(multipliers) > 1).sum())
 
 
-def _contracting(steps: Floats, radius: float) -> Floats:
+def contracting(steps: Floats, radius: Floats | float) -> Floats:
     """Axes in which each step of a cycle contracts, given the spectral radius of their product.
 
     They balance the two Gramians, as in control theory. Unlike eigenvectors, they always exist.
@@ -104,7 +104,7 @@ def _contracting(steps: Floats, radius: float) -> Floats:
     steps = steps / ((1 + 3 * radius) / 4) ** (1 / len(steps))
     root = np.linalg.cholesky(_gramian(np.roll(steps, 1, axis=0), 1))
     sizes, turn = np.linalg.eigh(root.mT @ _gramian(steps.mT, -1) @ root)
-    axes = root @ turn / sizes[:, None] ** 0.25
+    axes = root @ turn / sizes[..., None, :] ** 0.25
     # Turned so, each step has orthogonal columns, for which the bound on its norm is tight.
     turned: Floats = axes @ np.linalg.svd(np.linalg.solve(np.roll(axes, -1, 0), steps @ axes))[2].mT
     return turned
@@ -112,7 +112,7 @@ def _contracting(steps: Floats, radius: float) -> Floats:
 
 def _gramian(into: Floats, shift: int) -> Floats:
     """The periodic solution of P[i] = I + into[i] P[i - shift] into[i]', by doubling its terms."""
-    total = np.broadcast_to(np.eye(into.shape[1]), into.shape)
+    total = np.broadcast_to(np.eye(into.shape[-1]), into.shape)
     while abs(into).max() > 1e-6 and abs(shift) < 2**30:
         total = total + into @ np.roll(total, shift, axis=0) @ into.mT
         into, shift = into @ np.roll(into, shift, axis=0), 2 * shift

@@ -1,5 +1,6 @@
 """A formula as a map with parameters: in floats for the searches, and enclosed for the proofs."""
 
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,18 @@ class Map:
         self.moving = [each for each in formula.parameters if is_wide(each)]
         self._middles = {name: Interval.constant((lo + hi) / 2) for name, lo, hi in self.moving}
         self._radii = {name: Interval.constant((hi - lo) / 2) for name, lo, hi in self.moving}
+        self._ranges = {name: Interval.between(lo, hi) for name, lo, hi in self.moving}
         self._at_middles = formula.replay(FLOATS)
+
+    def sliced(self, middles: Floats, parts: Any) -> "Map":
+        """For `images` and `slopes`: the map whose i-th row has the s within 1/parts of middles[i]."""
+        f = copy(self)
+        f._middles, f._radii, f._ranges = {}, {}, {}
+        for (name, radius), s, count in zip(self._radii.items(), middles.T, parts, strict=True):
+            f._middles[name] = self._middles[name] + radius * Interval.point(s)
+            f._radii[name] = radius / Interval.point(float(count))
+            f._ranges[name] = f._middles[name] + f._radii[name] * Interval(-1.0, 1.0)
+        return f
 
     @quiet
     def step(self, x: Floats, s: Floats | None = None) -> Floats:
@@ -72,9 +84,8 @@ class Map:
         arguments = [Jet(cells[:, axis], Interval.point(seed)) for axis, seed in enumerate(seeds)]
         units = np.eye(len(self.moving))[:, :, None]
         given = {
-            name: Jet(Interval.between(lo, hi), self._radii[name] * Interval.point(unit))
-            for (name, lo, hi), unit in zip(self.moving, units, strict=True)
-            if moving
+            name: Jet(ends, self._radii[name] * Interval.point(unit) if moving else None)
+            for (name, ends), unit in zip(self._ranges.items(), units, strict=True)
         }
         found = slopes(self.formula, arguments, given)
         return Interval(found.lo.transpose(2, 0, 1), found.hi.transpose(2, 0, 1))
