@@ -48,6 +48,7 @@ def test_only_the_figure_printed_for_example_6_2_can_be_proved(name):
         ("extinction", ("exactconley-certificate", 2), "space"),
         ("forced", ("exactconley-forced", 1), "period"),
         ("formula", ("exactconley-cubical", 1), "formula"),
+        ("orbits", ("exactconley-cubical", 2), "complete"),
         ("plane", ("exactconley-cubical", 1), "model"),
     ],
 )
