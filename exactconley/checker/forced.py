@@ -1,4 +1,4 @@
-"""Re-proves what samples force. docs/forced.md specifies the format, and says why it suffices."""
+"""Re-proves what samples force. spec/forced-certificate.md says why the format suffices."""
 
 from dataclasses import dataclass
 from typing import Any, TypeAlias

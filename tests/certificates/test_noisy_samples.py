@@ -41,6 +41,7 @@ def iterate(f, x, times):
 
 def assert_true(certificate, f):
     """Each finding, by what it means for the true map, and the certificate by the checker."""
+    assert certificate.findings
     for finding in certificate.findings:
         grids = [np.linspace(float(lo), float(hi), 20_001) for lo, hi in finding.intervals]
         if finding.kind in ("attractor", "stable-orbit"):
@@ -113,7 +114,9 @@ def test_blocks_leave_room_for_a_corner(slope, seed):
     def tent(x):
         return 0.1 + slope * np.minimum(x, 1 - x)
 
-    assert_true(ec.certify(*noisy(tent, 0, 1, 400, 0.01, seed)).tightened(), tent)
+    certificate = ec.certify(*noisy(tent, 0, 1, 400, 0.01, seed)).tightened()
+    assert any(each.kind == "attractor" for each in certificate.findings)
+    assert_true(certificate, tent)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -121,7 +124,13 @@ def test_a_tent_is_seen_from_forty_samples(seed):
     def tent(x):
         return 1.3 * np.minimum(x, 1 - x)
 
-    assert_true(ec.certify(*noisy(tent, 0, 1, 40, 0.005, seed)), tent)
+    x, y = noisy(tent, 0, 1, 40, 0.005, seed)
+    certificate = ec.certify(x, y)
+    assert ("attractor", 1) in kinds(certificate)
+    assert_true(certificate, tent)
+    # The fit rounds the peak off, and the search is told how high it really is.
+    model = certificate.model
+    assert model.centre.y.floats.max() < 0.65 < next(model.cautious_guides()).margins(3)[1].max()
 
 
 def test_extinction_needs_the_space_and_the_report_says_so(run):
@@ -248,7 +257,7 @@ X = np.linspace(0, 1, 9)
         (X, X, {"model": "spline"}, "must have exactly the fields"),
         (X, X, {"model": plain.stated(ends=("0.1", "1"))}, "x = 0, outside it"),
         (X, X, {"model": plain.stated(stiffness="0")}, "must be positive"),
-        (X, X, {"model": plain.stated(weights=["1"])}, "it has 1 numbers; give 4"),
+        (X, X, {"model": plain.stated(weights=["1"])}, "has length 1; give 4"),
         (X, X, {"model": plain.stated(513)}, "from 1 to 512"),
         (X, X / 2, {"blocks": [[(-5, 1)]]}, "outside the model's range"),
         (X, X / 2, {"blocks": [[(0.5, 1)]]}, "is not a block"),

@@ -63,7 +63,7 @@ def test_size_two_matches_brute_force():
 
 
 def test_moves_never_leave_the_class():
-    rng = random.Random(1)
+    rng, tried = random.Random(1), 0
     for _ in range(150):
         scale, lower = rng.choice((1, 2, 6, 9, 101)), rng.choice((0, 1, 4))
         rows = [rng.randint(1, 30), rng.randint(1, 30)], [lower * rng.randint(-9, 9), -4]
@@ -71,6 +71,8 @@ def test_moves_never_leave_the_class():
         b = random_equivalent(a, rng, 30)
         if len(b) == 2 and fmpz_mat(a).det():
             assert decided_by_forms(a, b), (a, b)
+            tried += 1
+    assert tried > 10
 
 
 def test_two_eigenvalues_reach_the_corners_that_their_primes_generate():

@@ -125,6 +125,7 @@ def test_paths_that_break_the_blocks_keep_what_every_interpolant_has():
 
 
 def test_entropy_and_periods_agree_with_the_matrix_of_absolute_values():
+    chaotic = 0
     for lattice in LATTICES:
         found = findings(lattice)
         for tile in lattice.tiles:
@@ -141,6 +142,8 @@ def test_entropy_and_periods_agree_with_the_matrix_of_absolute_values():
             gaps = [f for f in own if f.period and f.runs[0] not in tile.gamma.runs]
             assert {f.period for f in gaps} == {k for k, count in least.items() if count}
             assert sum(f.period == 1 for f in gaps) == least[1]
+            chaotic += len(expected)
+    assert chaotic
 
 
 def direct_sum(a, b):

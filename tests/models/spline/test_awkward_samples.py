@@ -38,7 +38,7 @@ def rounded(f, x, y):
     return f, x.round(2), y.round(1)
 
 
-# Each has its true map, its samples, and whether something must be found.
+# Each has its true map, its samples, and whether they show anything.
 CASES = {
     "counts": (*series(ricker, 20, 200, counted=True), True),
     "mostly zeros": (*series(lambda x: 0.5 + 0 * x, 2, 1000, counted=True), False),
@@ -66,7 +66,7 @@ CASES = {
 def test_the_true_map_meets_every_condition_and_the_result_opens_whole(name):
     f, x, y, findable = CASES[name]
     found = ec.certify(x, y)
-    assert found.reached or not findable
+    assert found.reached == bool(found.claims.all_conditions()) == findable
     for certificate in {found, found.tightened()}:
         for derivative, start, stop, lower, upper in certificate.claims.all_conditions():
             at, step = np.linspace(float(start), float(stop), 200), 1e-7 * float(max(x))

@@ -21,9 +21,9 @@ def test_noise_in_proportion_to_a_population_gives_it_no_false_fixed_point(seed)
     random = np.random.default_rng(seed)
     decay = series(lambda v: 0.9 * v * np.exp(0.1 * random.normal() - 0.005), 1.0, 60)
     counts = series(lambda n: int(random.poisson(0.8 * n)), 200, 60)
-    for samples in (decay, counts):
-        for finding in ec.certify(*samples, space=(0, None)).findings:
-            assert finding.period == 1 and finding.intervals[0][0] == 0
+    # Backwards, the pairs are no series, so that no diagnosis of one withholds anything.
+    found = [ec.certify(x[::-1], y[::-1], space=(0, None)).findings for x, y in (decay, counts)]
+    assert {(each.period, each.intervals[0][0]) for each in found[0] + found[1]} == {(1, 0)}
 
 
 def test_the_weights_follow_uneven_noise():
@@ -79,6 +79,7 @@ def test_a_run_of_zeros_among_yes_and_no_is_no_attractor():
     random = np.random.default_rng(0)
     x = random.random(100)
     certificate = ec.certify(x, 1.0 * (random.random(100) < 0.8 * np.sin(np.pi * x)))
-    assert all(
-        hi > 0.5 for f in certificate.findings if f.kind == "attractor" for _, hi in f.intervals
-    )
+    # The mean is 0.8 sin(pi x), which repels from 0, and has a fixed point near 0.67.
+    (finding,) = certificate.findings
+    ((lo, hi),) = finding.intervals
+    assert finding.kind == "fixed-point" and 0.3 < lo < 0.67 < hi

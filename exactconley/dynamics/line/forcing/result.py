@@ -16,7 +16,7 @@ _SHOWN = 8
 
 @dataclass(frozen=True, slots=True)
 class Witnesses:
-    """The samples that the proofs use, and runs numbered by them. docs/forced.md has the rules."""
+    """The samples that the proofs use, and runs numbered by them, as in spec/."""
 
     x: tuple[Fraction, ...]
     y: tuple[Fraction, ...]
