@@ -127,7 +127,12 @@ def _on_the_line(document: dict[str, Any]) -> LineCertificate:
     rows = _in_turn(samples.x.floats, samples.y.floats) if model.interpolates else None
     x, y = (side if rows is None else side.take(rows) for side in (samples.x, samples.y))
     return LineCertificate(
-        model, confidence, precision, claims, chances, diagnosis=diagnose_pairs(x, y)
+        model,
+        confidence,
+        precision,
+        claims,
+        chances,
+        diagnosis=model.diagnosed(diagnose_pairs(x, y)),
     )
 
 
