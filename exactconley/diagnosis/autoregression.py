@@ -11,7 +11,9 @@ from exactconley.diagnosis.regression import Fit, bends, slopes_of_bends
 from exactconley.diagnosis.timeline import Timeline
 from exactconley.exact.column import Floats, Indices
 
-MOST_LAGS = 5
+_MOST_LAGS = 5
+# Oscillations are looked for among the first so many values, so that time is bounded.
+HEAD = 50_000
 # A long series is judged on this many stretches of this many values, so that time is bounded.
 _STRETCHES, _STRETCH = 12, 128
 # The evidence that a lag must add. Less takes chance for memory, and more overlooks weak memory.
@@ -20,6 +22,8 @@ _COST_OF_A_LAG = 2.0
 _LEAST_GAIN = 0.01
 # Errors below this share of a usual step are the spline's own, and are not worth explaining.
 _NEGLIGIBLE = 0.05
+# No scale magnifies differences below this share of the range, which may be mere rounding.
+_FINEST = 0.01
 # An exponent must be this much, after so many standard errors. Less calls a sinusoid chaotic.
 _LEAST_EXPONENT, _ERRORS = 0.05, 1.65
 # Likely rules are drawn so many times, and are iterated on a grid of so many cells.
@@ -39,7 +43,7 @@ class Autoregression:
     def of(cls, line: Timeline) -> Self:
         """Choose the scale with the most evidence, and fit each number of lags on it."""
         pairs = len(line.after())
-        most = int(np.clip(pairs**0.5 / 2, 1, MOST_LAGS))
+        most = int(np.clip(pairs**0.5 / 2, 1, _MOST_LAGS))
         while 2 * len(at := line.after(most)) < pairs:  # The runs are short.
             most -= 1
         if len(at) > _STRETCHES * _STRETCH:
@@ -74,6 +78,13 @@ class Autoregression:
     def fit(self) -> Fit:
         """The fit with that many lags."""
         return self.fits[self.lags]
+
+    @cached_property
+    def covariances(self) -> Floats:
+        """The autocovariance at each lag up to a third of the series, times its length."""
+        signal = np.bincount(self.line.ticks, self.z - self.z.mean())[:HEAD]
+        power = np.abs(np.fft.rfft(signal, 2 * len(signal))) ** 2
+        return np.asarray(np.fft.irfft(power)[: len(signal) // 3 + 1])
 
     @cached_property
     def exponent(self) -> tuple[float, float]:
@@ -116,7 +127,7 @@ def _scales(values: Floats) -> Iterator[tuple[Floats, Floats]]:
     """The values from 0 to 1 on each scale that may even out their noise, and its slope there."""
     values = values / np.abs(values).max()
     distances = values - np.median(values)
-    usual = np.median(np.abs(distances[distances != 0]))
+    usual = max(np.median(np.abs(distances)), _FINEST * np.ptp(values))
     scales = [(values, np.ones_like(values))]
     # This one draws in long tails on both sides.
     scales.append((np.arcsinh(distances / usual), 1 / np.hypot(distances, usual)))

@@ -14,12 +14,13 @@ from exactconley.exact.column import Floats, Indices
 # The evidence by which a rival must win, beyond the log of the number of its kind that were tried.
 # Less withholds true findings by chance, and more lets a weak season or trend pass for a rule.
 _CLEAR = 3.0
-# Every whole period up to this is tried, and beyond it only the spectrum's peak.
+# Every whole period up to this is tried, and beyond it only the spectrum's peak and the
+# autocorrelation's.
 _LONGEST_PERIOD = 24
 # A pattern must come round this often.
 _FEWEST_ROUNDS = 3
 # A pattern is nearly exact if it leaves this share of the variance. A tie then gives it this lead.
-_EXACT, _TIE = 0.05, 0.1
+_EXACT, _TIE = 0.2, 0.1
 # A period is called whole if it slips by less than this share of a cycle in all the series.
 _SLIP = 0.25
 # A series that shifts more often than this may be bistable.
@@ -29,6 +30,8 @@ _PLAIN = 10
 # The pace has changed if it differs by this factor between two eras, each at least this share of
 # the series. Less takes a calm spell for a change.
 _PACE_RATIO, _SHORTEST_ERA = 3.0, 0.15
+# Runs travel to their level if they start this many times as far from it, in mean square.
+_STILL = 4
 # Only the largest groups are compared, so that time is bounded.
 _MOST_GROUPS = 40
 _SHORTEST_WINDOW = 30
@@ -79,12 +82,13 @@ def _clocks(rule: Autoregression) -> Iterator[Rival]:
     whole = range(2, min(_LONGEST_PERIOD, int(longest)) + 1)
     leads: dict[float, float] = {p: lead(p, p) for p in whole}
     # A rule can pass through any pattern that repeats exactly, so there a tie goes to the clock.
-    spreads = {p: _spread(ticks % p, rule.fit.y) for p in whole}
+    echo = _LONGEST_PERIOD + int(np.r_[0, rule.covariances[_LONGEST_PERIOD + 1 :]].argmax())
+    spreads = {p: _spread(ticks % p, rule.fit.y) for p in (*whole, echo) if p <= longest}
     least = min(spreads.values(), default=np.inf)
-    if least <= min(rule.fit.variance, _EXACT * rule.fits[0].variance):
+    if least < min(rule.fit.variance, _EXACT * rule.fit.y.var()):
         # Its multiples fit about as well, and by chance a little better.
-        exact = next(p for p in whole if spreads[p] <= 2 * least + rule.fit.floor)
-        leads[exact] = max(leads[exact], _TIE)
+        exact = next(p for p in spreads if spreads[p] <= 2 * least + rule.fit.floor)
+        leads[exact] = max(leads.get(exact, 0), _TIE)
     if peak <= longest:
         tried, nearest = longest * peak, round(peak)
         leads.setdefault(nearest, lead(nearest, tried))
@@ -191,5 +195,12 @@ def _groups(rule: Autoregression) -> Iterator[Rival]:
         own = 1.0 * (groups[:, None] == codes[np.argsort(-sizes)[:_MOST_GROUPS]])
         columns = np.hstack([own, own * 4 * (last[:, None] - last @ own / own.sum(axis=0))])
         lead = max(_lead(rule, own, 2), _lead(rule, columns, 2))
+        # Groups that each stay at a level of their own do not show that one rule has several wells.
+        line, centred = rule.line, rule.z - rule.z.mean()
+        means = np.bincount(line.groups, centred) / np.bincount(line.groups).clip(1)
+        distances = (centred - means[line.groups]) ** 2
+        still = distances[line.ages == 0].mean() <= _STILL * distances[line.ages > 0].mean()
+        if still and distances.mean() < _EXACT * centred.var():
+            lead = max(lead, _TIE)
         words = "does not follow one rule in all of its groups"
         yield Rival(lead, words, "Certify each group alone, with `--each` in place of `--group`.")

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from exactconley.diagnosis.autoregression import Autoregression
+from exactconley.diagnosis.autoregression import HEAD, Autoregression
 from exactconley.diagnosis.diagnosis import Diagnosis
 from exactconley.diagnosis.peaks import peaks_of
 from exactconley.diagnosis.rivals import DIFFERENCES, best_rival
 from exactconley.diagnosis.timeline import Timeline
-from exactconley.exact.column import Column, Floats
+from exactconley.exact.column import Column
 from exactconley.exact.points import Points
 from exactconley.exact.series import Series
 
@@ -25,8 +25,8 @@ _TROUGH = -0.2
 _FEWEST_PEAKS, _FINELY_SAMPLED = 30, 6
 # A proof with two lags needs about this many values.
 _ENOUGH_FOR_TWO_LAGS = 200
-# Oscillations are looked for among the first so many values, so that time is bounded.
-_HEAD = 50_000
+# The shares of the variance that a rule may leave, for peaks and for two lags to show anything.
+_QUIET, _VERY_QUIET = 0.1, 0.01
 
 
 def diagnose_pairs(x: Column | Points, y: Column | Points) -> Diagnosis:
@@ -67,9 +67,8 @@ def diagnose(series: Series, lags: int = 1) -> Diagnosis:
         return found(
             "remembers", f"{words}, {_stretching(rule)}", _after_memory(rule, period, lags)
         )
-    at = rule.line.after()
-    last, steps = rule.z[at - 1], rule.z[at] - rule.z[at - 1]
-    if not rule.stretches and not _reverts(last, steps):
+    if not rule.stretches and not _reverts(rule):
+        steps = np.diff(rule.z)[rule.line.after() - 1]
         if abs(steps.sum()) > _DRIFT * steps.std() * len(steps) ** 0.5:
             trend = "rises" if steps.sum() > 0 else "falls"
             return found("changes", f"{trend} over time", DIFFERENCES)
@@ -79,8 +78,10 @@ def diagnose(series: Series, lags: int = 1) -> Diagnosis:
     return found(None, words, step if lags == 1 else "Leave out `--lags`.")
 
 
-def _reverts(last: Floats, steps: Floats) -> bool:
+def _reverts(rule: Autoregression) -> bool:
     """Dickey and Fuller's test of whether high values tend to fall, as no random walk's do."""
+    at = rule.line.after()
+    last, steps = rule.z[at - 1], rule.z[at] - rule.z[at - 1]
     last, steps = last - last.mean(), steps - steps.mean()
     unexplained = max((last @ last) * (steps @ steps) - (last @ steps) ** 2, 0)
     return bool(last @ steps * (len(last) - 2) ** 0.5 < _UNIT_ROOT * unexplained**0.5)
@@ -95,9 +96,7 @@ def _stretching(rule: Autoregression) -> str:
 
 def _oscillation(rule: Autoregression) -> int | None:
     """The lag of the autocorrelation's first crest, if a clear trough comes before it."""
-    signal = np.bincount(rule.line.ticks, rule.z - rule.z.mean())[:_HEAD]
-    power = np.abs(np.fft.rfft(signal, 2 * len(signal))) ** 2
-    covariance = np.fft.irfft(power)[: len(signal) // 3]
+    covariance = rule.covariances
     lobes = np.split(covariance, np.flatnonzero(np.diff(covariance > 0)) + 1)
     if len(lobes) < 3 or lobes[1].min() > _TROUGH * covariance[0]:
         return None
@@ -107,18 +106,25 @@ def _oscillation(rule: Autoregression) -> int | None:
 def _after_memory(rule: Autoregression, period: int | None, lags: int) -> str:
     """The next step for a series that depends on several past values."""
     series, count = rule.line.series, len(rule.line.values)
-    head = series.take(np.arange(min(len(series), _HEAD)))
+    unexplained = rule.fit.variance / rule.fits[0].variance
+    if not (period or _reverts(rule) or unexplained < _VERY_QUIET):
+        return DIFFERENCES
+    if unexplained > _QUIET and not rule.stretches:
+        return f"Fit an autoregression of order {rule.lags}; it is too noisy for a proof here."
+    head = series.take(np.arange(min(len(series), HEAD)))
     crests = len(peaks_of(head, required=False)[1])
-    if _FEWEST_PEAKS <= crests <= len(head) / _FINELY_SAMPLED:
-        _, sizes = peaks_of(
-            replace(head, values=Column(np.abs(head.values.floats))), required=False
-        )
-        # Without one period, it may circle two centres that mirror each other, as Lorenz's x does.
-        if not period and crests < len(sizes) <= len(head) / _FINELY_SAMPLED:
-            return "Take its absolute value, and certify the peaks of that with `--peaks`."
-        return "Certify its successive peaks, with `--peaks`."
-    if period and period >= _FINELY_SAMPLED and count < _FEWEST_PEAKS * period:
-        return f"Record at least {_FEWEST_PEAKS} oscillations, and certify their `--peaks`."
-    if count >= _ENOUGH_FOR_TWO_LAGS and rule.lags == 2 and lags == 1:
+    spacing = period or len(head) / max(crests, 1)
+    # Two lags can show the ring or the cycle of a quick and regular oscillation.
+    regular = period and not rule.stretches and rule.lags == 2 and unexplained < _VERY_QUIET
+    if regular and lags == 1 and count >= _ENOUGH_FOR_TWO_LAGS and spacing < 2 * _FINELY_SAMPLED:
         return "Certify the rule of its last two values, with `--lags 2`."
-    return "Record it for longer, and with less noise."
+    if spacing < _FINELY_SAMPLED:
+        return "Record it for longer, and with less noise."
+    if crests < _FEWEST_PEAKS:
+        longer = f"Record at least {_FEWEST_PEAKS} oscillations, and certify their `--peaks`."
+        return longer if period or crests > 2 else DIFFERENCES
+    _, sizes = peaks_of(replace(head, values=Column(np.abs(head.values.floats))), required=False)
+    # Without one period, it may circle two centres that mirror each other, as Lorenz's x does.
+    if not period and crests < len(sizes) <= len(head) / _FINELY_SAMPLED:
+        return "Take its absolute value, and certify the peaks of that with `--peaks`."
+    return "Certify its successive peaks, with `--peaks`."
