@@ -71,8 +71,15 @@ class Autoregression:
     @cached_property
     def lags(self) -> int:
         """How many past values help."""
-        scores = [fit.evidence - k * self.cost_of_a_lag for k, fit in enumerate(self.fits)]
-        return int(np.argmax(scores))
+        return self._best(self.cost_of_a_lag)
+
+    @property
+    def forgets(self) -> bool:
+        """Whether the last value is all that helps, even if lags come at half their cost."""
+        return self.lags == self._best(self.cost_of_a_lag / 2) == 1
+
+    def _best(self, cost: float) -> int:
+        return int(np.argmax([fit.evidence - k * cost for k, fit in enumerate(self.fits)]))
 
     @property
     def fit(self) -> Fit:

@@ -53,7 +53,7 @@ def shown(
     chaotic = is_chaotic(rule, kind)
     attractors = [each for each in findings if each.kind == "attractor"]
     # Where earlier values matter too, a slope of the return map is not the system's.
-    orbits = [f for f in findings if f.kind == "stable-orbit" and rule.lags == 1 and not chaotic]
+    orbits = [f for f in findings if f.kind == "stable-orbit" and rule.forgets and not chaotic]
     if switching := switches(rule, kind, attractors):
         homes = [*attractors, *orbits]
     else:

@@ -23,6 +23,8 @@ _FEWEST_ROUNDS = 3
 _EXACT, _TIE = 0.2, 0.1
 # A period is called whole if it slips by less than this share of a cycle in all the series.
 _SLIP = 0.25
+# A series that correlates this much with time is a trend. One shift of level reaches 0.87.
+_MONOTONE = 0.92
 # A series that shifts more often than this may be bistable.
 _MOST_SHIFTS = 3
 # Columns that alone gain this many times the least gain, a fifth of the variance, plainly matter.
@@ -51,6 +53,11 @@ class Rival(NamedTuple):
 
 def best_rival(rule: Autoregression) -> Rival | None:
     """The explanation that most clearly beats the rule, if one does."""
+    line = rule.line
+    # A rule can creep along beside a series that never comes back, but says nothing of its future.
+    for values in (rule.z, line.values / np.abs(line.values).max()):
+        if abs(slope := np.corrcoef(line.ticks, values)[0, 1]) > _MONOTONE:
+            return _trend(slope, np.inf)
     best = max([*_clocks(rule), *_changes(rule), *_groups(rule)], key=lambda rival: rival.lead)
     return best if best.lead > 0 else _change_of_pace(rule)
 
@@ -103,10 +110,12 @@ def _clocks(rule: Autoregression) -> Iterator[Rival]:
 
 
 def _spread(phases: Indices, y: Floats) -> float:
-    """The variance about each phase's own mean."""
+    """The variance about each phase's own mean, if the phases have two values each to tell it."""
     counts = np.bincount(phases)
+    if 2 * np.count_nonzero(counts) > len(y):
+        return np.inf
     explained = np.bincount(phases, y) ** 2 / counts.clip(1)
-    return float((y @ y - explained.sum()) / max(len(y) - np.count_nonzero(counts), 1))
+    return float((y @ y - explained.sum()) / (len(y) - np.count_nonzero(counts)))
 
 
 def _strongest_period(line: Timeline, z: Floats) -> float:
@@ -125,8 +134,7 @@ def _changes(rule: Autoregression) -> Iterator[Rival]:
     line, last = rule.line, rule.z[rule.at - 1] - rule.z[rule.at - 1].mean()
     ticks = line.ticks[rule.at]
     time, windows = ticks / ticks.max(), _windows(line)
-    trend = "rises" if time @ rule.fits[0].y > 0 else "falls"
-    yield Rival(_lead(rule, time[:, None], 1), f"{trend} over time", DIFFERENCES)
+    yield _trend(time @ rule.fits[0].y, _lead(rule, time[:, None], 1))
     curve = np.c_[time, 10 * bends(time)]
     yield Rival(_lead(rule, curve, len(ticks), alone=True), "drifts slowly over time", DIFFERENCES)
     cuts: list[int] = []
@@ -158,6 +166,10 @@ def _change_of_pace(rule: Autoregression) -> Rival | None:
     plain = growth > _PACE_RATIO or (growth < 1 / _PACE_RATIO and rule.lags != 1)
     # Chaos has calm spells, where it passes near an unstable orbit.
     return _turn(rule.line, cut, lead) if plain and lead > 0 and not rule.stretches else None
+
+
+def _trend(slope: float, lead: float) -> Rival:
+    return Rival(lead, f"{'rises' if slope > 0 else 'falls'} over time", DIFFERENCES)
 
 
 def _turn(line: Timeline, cut: int, lead: float) -> Rival:

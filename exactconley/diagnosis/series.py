@@ -17,8 +17,6 @@ from exactconley.exact.series import Series
 _FEWEST_PAIRS = 8
 # About the 1% point of Dickey and Fuller's statistic.
 _UNIT_ROOT = -3.5
-# A walk drifts if its mean step is this many standard errors.
-_DRIFT = 4
 # A series oscillates if its autocorrelation falls below this.
 _TROUGH = -0.2
 # Peaks are worth taking if there are this many, this many steps apart.
@@ -68,10 +66,6 @@ def diagnose(series: Series, lags: int = 1) -> Diagnosis:
             "remembers", f"{words}, {_stretching(rule)}", _after_memory(rule, period, lags)
         )
     if not rule.stretches and not _reverts(rule):
-        steps = np.diff(rule.z)[rule.line.after() - 1]
-        if abs(steps.sum()) > _DRIFT * steps.std() * len(steps) ** 0.5:
-            trend = "rises" if steps.sum() > 0 else "falls"
-            return found("changes", f"{trend} over time", DIFFERENCES)
         return found("wanders", "wanders: it cannot be told from a random walk", DIFFERENCES)
     words = f"seems to follow one rule of its last value, {_stretching(rule)}"
     step = "Record it for longer, or accept a lower `--confidence`."

@@ -65,9 +65,9 @@ def last_resort(model: LineModel, domain: Block | None, diagnosis: Diagnosis) ->
     """What to return when nothing reaches the confidence.
 
     Exact samples have the blocks of their own interpolant, so it is the most probable of those.
-    The blocks of a mere fit would be a guess.
+    The blocks of a mere fit would be a guess, and a series that follows no rule has none.
     """
-    if not model.interpolates:
+    if not model.interpolates or diagnosis.kind:
         return Claims(jumps=model.jumps)
     search = Search(model.centre, next(model.cautious_guides()), domain, model.jumps)
     return _shown_tiles(model, search.most_probable(), diagnosis)

@@ -92,12 +92,8 @@ def test_replicates_must_agree_within_the_bound():
 def test_a_cycle_that_repeats_exactly_is_no_noise():
     values = np.resize([0.15, 0.5, 0.95], 31)
     assert "repeats every 3" in str(of_series(values)) and not of_series(values).entropy
-    assert (
-        ec.forced(
-            *zip(*sorted(zip(values[:-1], values[1:], strict=True)), strict=True)
-        ).strongest_period
-        == 3
-    )
+    order = values[:-1].argsort()
+    assert ec.forced(values[:-1][order], values[1:][order]).strongest_period == 3
 
 
 def test_one_stray_value_makes_no_chaos():
