@@ -23,7 +23,7 @@ from exactconley.exact.arguments import listed
 from exactconley.exact.numbers import Number
 from exactconley.models.choice import as_samples, chosen_model, refuse_in_several_dimensions
 from exactconley.models.model import NO_CLAIM, LineModel, Precision
-from exactconley.models.tensor.sampled import BandClaim, SampledMap
+from exactconley.models.tensor.model import TensorModel
 
 _BLOCKS = 'a list of blocks, "finest" or None'
 
@@ -71,11 +71,11 @@ def certify(
 
 
 def certify_on_a_grid(
-    model: SampledMap, confidence: Fraction, diagnosis: Diagnosis
+    model: TensorModel, confidence: Fraction, diagnosis: Diagnosis
 ) -> CubicalCertificate:
     """`certify` in several variables: one band, and the richest Morse graph that it allows."""
-    claims = BandClaim(*model.law.bands(confidence))
-    graph = richest_graph(model.law, claims.bands, model.space)
+    claims = model.bands(confidence)
+    graph = richest_graph(model, claims.bands)
     if not diagnosis.allows_delay_map(graph.findings):
         graph = replace(graph, levels=(), morse_sets=())
     chances = model.chances(claims, Precision(), confidence) if graph.morse_sets else NO_CLAIM

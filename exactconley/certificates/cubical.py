@@ -19,7 +19,7 @@ from exactconley.errors import InputError
 from exactconley.exact.numbers import text
 from exactconley.models.formula import FormulaModel
 from exactconley.models.model import CERTAIN, Chances
-from exactconley.models.tensor.sampled import BandClaim, SampledMap
+from exactconley.models.tensor.model import BandClaim, TensorModel
 from exactconley.plot.cubical import morse_figure
 from exactconley.plot.morse import MorseDiagram
 from exactconley.report import cubical, orbits, tensor
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 class CubicalCertificate(Certificate):
     """The Morse sets of a map on a box, their order, their Conley indices and what these prove."""
 
-    model: FormulaModel | SampledMap
+    model: FormulaModel | TensorModel
     graph: MorseGraph
     # Of samples: the band that the map keeps, on which the graph rests. A formula needs none.
     claims: BandClaim | None = None
@@ -116,13 +116,12 @@ class CubicalCertificate(Certificate):
         )
 
     def shortfall(self) -> Iterator[Section]:
-        if isinstance(self.model, SampledMap) and self.claims and not self.graph.morse_sets:
-            law, space = self.model.law, self.model.space
-            nearest = tensor_grids.within_sight(law, self.claims.bands, space)
+        if isinstance(self.model, TensorModel) and self.claims and not self.graph.morse_sets:
+            nearest = tensor_grids.samples_needed(self.model, self.claims.bands)
             yield tensor.shortfall(self.model, self.confidence, nearest)
 
     def _caveats(self) -> Iterator[Section]:
-        if isinstance(self.model, SampledMap):
+        if isinstance(self.model, TensorModel):
             yield from tensor.caveats(self.model, self.graph)
         else:
             yield from orbits.table(self.orbits, self.limits, self.box)
@@ -134,8 +133,8 @@ class CubicalCertificate(Certificate):
     def _figure(self, diagram: MorseDiagram, path_seed: int | None) -> "Figure":
         if path_seed is not None:
             raise InputError("path_seed applies only to samples of one variable; leave it out")
-        if isinstance(self.model, SampledMap):
-            samples, series = self.model.law.x.floats, self.diagnosis.series
+        if isinstance(self.model, TensorModel):
+            samples, series = self.model.x.floats, self.diagnosis.series
             return morse_figure(self.graph, diagram, self.names, samples, series=series)
         figure = morse_figure(self.graph, diagram, self.names, orbits=self.orbits, chaos=self.chaos)
         figure.supxlabel(self.model.rule(80), fontsize=8.5, parse_math=False)

@@ -41,7 +41,7 @@ from exactconley.models.choice import stored_model
 from exactconley.models.formula import FormulaModel
 from exactconley.models.model import Chances, Precision
 from exactconley.models.tensor.band import Band
-from exactconley.models.tensor.sampled import BandClaim, SampledMap
+from exactconley.models.tensor.model import BandClaim, TensorModel
 from exactconley.progress import track
 
 _WITNESSES = ("sigma2_steps", "cells")
@@ -86,9 +86,9 @@ def _on_a_grid(document: dict[str, Any]) -> CubicalCertificate:
             formula, graph, stored=document, orbits=orbits, limits=limits, chaos=chaos
         )
     x, y = (Points(tuple(Column.of(c, side) for c in document["samples"][side])) for side in "xy")
-    model = SampledMap.of(x, y, document["model"], document.get("space"))
-    posteriors = model.law.posteriors.items()
-    bands = {k: Band.stated(document["band"][k], each.spline.pieces) for k, each in posteriors}
+    model = TensorModel.of(x, y, document["model"], document.get("space"))
+    posteriors = model.posteriors.items()
+    bands = {k: Band.stated(document["band"][k], each.prior.pieces) for k, each in posteriors}
     probability, failure = (Enclosure.from_dict(document[k]) for k in ("probability", "failure"))
     claims, confidence = BandClaim(bands, failure), rational(document["confidence"])
     return CubicalCertificate(

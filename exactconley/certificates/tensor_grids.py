@@ -19,12 +19,12 @@ _COARSEST, _FINEST = {2: 32, 3: 16}, {2: 1024, 3: 128}
 _MOST_ROWS, _FEW_ROWS = 2_000_000, 30_000
 
 
-def richest_graph(model: TensorModel, bands: Bands, space: Sequence[Space]) -> MorseGraph:
+def richest_graph(model: TensorModel, bands: Bands) -> MorseGraph:
     """The graph with the most nontrivial indices. If there are none, it claims nothing."""
     box, width = model.prior.ranges, min(model.widths(bands), default=1)
     best, most = MorseGraph(Grid.of(box, _COARSEST[len(box)]), (), ()), (0, 0)
-    for graph in _graphs(model, bands, space):
-        ranks = [each.index.rank for each in graph.morse_sets if each.index and _tells(each, space)]
+    for graph in _graphs(model, bands):
+        ranks = [s.index.rank for s in graph.morse_sets if s.index and _tells(s, model.space)]
         score = sum(rank > 0 for rank in ranks), sum(ranks)
         if score > most or (score == most > (0, 0) and _rows(graph) < _FEW_ROWS):
             best, most = graph, score
@@ -34,25 +34,23 @@ def richest_graph(model: TensorModel, bands: Bands, space: Sequence[Space]) -> M
     return best
 
 
-def within_sight(
-    model: TensorModel, bands: Bands, space: Sequence[Space]
-) -> tuple[int, MorseGraph] | None:
+def samples_needed(model: TensorModel, bands: Bands) -> tuple[int, MorseGraph] | None:
     """An estimate: how many times as many samples would show something, and what."""
     for factor in (2, 4, 8):
         narrow = {k: band.narrowed(factor) for k, band in bands.items()}
-        if (graph := richest_graph(model, narrow, space)).findings:
+        if (graph := richest_graph(model, narrow)).findings:
             return factor**2, graph
     return None
 
 
-def _graphs(model: TensorModel, bands: Bands, space: Sequence[Space]) -> Iterator[MorseGraph]:
+def _graphs(model: TensorModel, bands: Bands) -> Iterator[MorseGraph]:
     """Finer and finer graphs, until their cells are too many."""
     box, enclose = model.prior.ranges, model.enclosure(bands)
     d = len(box)
     size = _COARSEST[d]
     while size <= _FINEST[d]:
         try:
-            graph = morse_graph(enclose, Grid.of(box, size), [(s.lo, s.hi) for s in space])
+            graph = morse_graph(enclose, Grid.of(box, size), [(s.lo, s.hi) for s in model.space])
         except TooLargeError:
             return
         yield replace(graph, morse_sets=tuple(_claimed(s, enclose) for s in graph.morse_sets))

@@ -15,8 +15,8 @@ from exactconley.exact.series import Series
 from exactconley.models.brownian.model import Brownian, EstimatedVariance, KnownVariance, within
 from exactconley.models.brownian.variance import UnknownVariance, increment_sum
 from exactconley.models.model import LineModel
-from exactconley.models.spline.model import FEWEST_SAMPLES, Spline
-from exactconley.models.tensor.sampled import SampledMap
+from exactconley.models.spline.model import FEWEST_SAMPLES, SplineModel
+from exactconley.models.tensor.model import TensorModel
 
 
 def chosen_model(
@@ -26,11 +26,11 @@ def chosen_model(
     stated: Any = None,
     space: Any = None,
     place: Callable[[int], str] = "sample {}".format,
-) -> LineModel | SampledMap:
+) -> LineModel | TensorModel:
     """The model that the options of `certify` ask for, given the result of `as_samples`."""
     if isinstance(x, Points):
         refuse_in_several_dimensions({"sigma2": sigma2})
-        return SampledMap.of(x, y, stated, space)
+        return TensorModel.of(x, y, stated, space)
     return model_for(x, y, sigma2, stated, space, place)
 
 
@@ -61,7 +61,7 @@ def model_for(
 ) -> LineModel:
     """`chosen_model`, for two columns of numbers. ``place`` names a row in a message."""
     if sigma2 is None:
-        return Spline.of(x, y, stated, Space.of(space))
+        return SplineModel.of(x, y, stated, Space.of(space))
     if stated is not None:
         raise InputError("model states a spline, and sigma2 asks for Brownian bridges; give one")
     return Brownian.of(x, y, sigma2, Space.of(space), place)
@@ -94,7 +94,7 @@ def stored_model(document: dict[str, Any]) -> LineModel:
     if "model" in document:
         centre = document.get("centre", {"x": [], "y": []})
         stated = dict(zip(map(rational, centre["x"]), map(rational, centre["y"]), strict=True))
-        model = Spline.of(x, y, document["model"], space)
+        model = SplineModel.of(x, y, document["model"], space)
         return replace(model, places=frozenset(stated), stated=stated)
     samples = within(Samples(x, y), space)
     if document["sigma2"] == "estimate":

@@ -8,12 +8,12 @@ import numpy as np
 from exactconley.dynamics.cubical.morse import MorseGraph
 from exactconley.exact.numbers import text
 from exactconley.exact.words import abridged
-from exactconley.models.tensor.sampled import SampledMap
+from exactconley.models.tensor.model import TensorModel
 from exactconley.report.layout import Section
 
 
 def shortfall(
-    model: SampledMap, confidence: Fraction, nearest: tuple[int, MorseGraph] | None
+    model: TensorModel, confidence: Fraction, nearest: tuple[int, MorseGraph] | None
 ) -> Section:
     """That nothing is claimed, and what would help."""
     rows = ["samples from other starting points: away from the samples, the map is unknown"]
@@ -21,7 +21,7 @@ def shortfall(
         factor, graph = nearest
         rows.insert(0, f"more samples: about {factor} times as many might show {graph.findings[0]}")
     near_zero = any(
-        0 <= column.floats.min() < np.ptp(column.floats) / 4 for column in model.law.x.columns
+        0 <= column.floats.min() < np.ptp(column.floats) / 4 for column in model.x.columns
     )
     if near_zero and not any(model.space):
         rows.append(
@@ -33,10 +33,10 @@ def shortfall(
     )
 
 
-def caveats(model: SampledMap, graph: MorseGraph) -> Iterator[Section]:
+def caveats(model: TensorModel, graph: MorseGraph) -> Iterator[Section]:
     """Where the samples jump, and the sets about which they say too little."""
-    for k, jump in model.law.jumps.items():
-        lo, hi = np.array(model.law.model.ranges, float).T
+    for k, jump in model.jumps.items():
+        lo, hi = np.array(model.prior.ranges, float).T
         places = lo + (hi - lo) * jump.places
         ends = zip(places.min(0), places.max(0), strict=True)
         region = " x ".join(f"[{least:.4g}, {most:.4g}]" for least, most in ends)

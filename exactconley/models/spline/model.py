@@ -169,6 +169,3 @@ def _check_sizes(observations: Observations, lo: Fraction, hi: Fraction) -> None
         raise InputError(
             "the x's agree in their first nine digits; subtract one constant from all x and y"
         )
-
-
-Spline = SplineModel

@@ -76,11 +76,11 @@ class TensorModel(Model[BandClaim]):
                 "anything; give fewer pieces or a stiffness nearer 1, or leave the model out"
             )
         for loosest in _LOOSEST:
-            with suppress(IllConditionedError, np.linalg.LinAlgError):
+            with suppress(IllConditionedError):
                 return cls._proved(x, y, fitted_prior(x, y, sides, loosest), sides)
         raise InputError(
-            "the points x lie on one curve or surface, or nearly, and say nothing of the map away "
-            "from it; give fewer columns or lags, or add samples from other starting points"
+            "the points x lie so nearly on one curve or surface that they say nothing of the map "
+            "away from it; give fewer columns or lags, or add samples from other starting points"
         )
 
     @classmethod
@@ -91,9 +91,6 @@ class TensorModel(Model[BandClaim]):
             if not isinstance(component, Copy)
         }
         return cls(x, y, prior, space, posteriors)
-
-    law = property(lambda self: self)
-    model = property(lambda self: self.prior)
 
     @cached_property
     def jumps(self) -> dict[int, Jump]:

@@ -37,7 +37,6 @@ class ComponentPosterior:
     solution: Solution
     # At least sqrt(Q / freedom): the noise at a sample of weight 1.
     noise: float
-    spline = property(lambda self: self.prior)
 
     @classmethod
     def of(

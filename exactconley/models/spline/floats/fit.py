@@ -13,11 +13,7 @@ from exactconley.diagnosis.noise import chance_of_noise, scatter
 from exactconley.dynamics.space import Space
 from exactconley.exact.column import Floats
 from exactconley.models.spline.floats.regression import FLOOR, ORDER, Regression
-from exactconley.models.spline.floats.weights import (
-    with_local_weights,
-    with_power_law,
-    within_rounding,
-)
+from exactconley.models.spline.floats.weights import with_local_weights, with_power_law
 from exactconley.models.spline.observations import Observations
 from exactconley.models.spline.prior import SplinePrior
 
@@ -45,7 +41,7 @@ def fitted_prior(observations: Observations, space: Space) -> SplinePrior:
     # The prior is flat in constants, and scales with y, so these units change nothing.
     unit = max(float(np.ptp(y)), float(hi - lo))
     fit = _with_enough_pieces((x - float(lo)) / (float(hi) - float(lo)), (y - y.mean()) / unit)
-    fit = within_rounding(with_local_weights(with_power_law(fit, x, y)))
+    fit = with_local_weights(with_power_law(fit, x, y))
 
     scan = fit.scan
     stiffness, variance = scan.lower_quartile, 0.0

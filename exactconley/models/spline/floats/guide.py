@@ -27,6 +27,11 @@ _APART = 12
 # Past the samples, the scale grows by this factor for each length of their range. More gives up
 # claims near the ends, and less trusts the prior's parabola.
 _EXTRAPOLATION = 5
+# A vertex's risk falls as this power of its distance from a barrier, in scales and no less than
+# this. A higher power puts more of a batch on the one closest call.
+_FOCUS, _NEAREST = 4, 0.1
+# A chunk's padding must cover its edges' after rounding. More makes the search look at more edges.
+_CHUNK_SLACK = 1.01
 
 
 class _Curve(NamedTuple):
@@ -51,16 +56,13 @@ class SplineGuide(SmoothGuide):
     tail and the wedge. That is the chain bound, written so that it has no direction.
     """
 
-    # The padding last asked for, and the edges' images under it.
-    _last_margins: tuple[float, Floats, Floats]
-
     def __init__(self, centre: Samples, posterior: FloatPosterior, x: Floats, y: Floats) -> None:
         """The samples (x, y) are sorted by x."""
         super().__init__(centre.x.floats, centre.y.floats, centre.chunks, centre.walls)
         self._centre, self._posterior, self._freedom = centre, posterior, posterior.freedom
         self._x, self._y = x, y
         curvature = posterior.basis(self.x, 2).times(posterior.centre)
-        self._set(self._curve(0).widened([-curvature * (_CELL * np.ptp(self.x)) ** 2 / 8]))
+        self._values = self._curve(0).widened([-curvature * (_CELL * np.ptp(self.x)) ** 2 / 8])
 
     def cautious(self) -> Self:
         """With room for the samples' corners, a poor guess beyond them, and two wrong ones."""
@@ -87,7 +89,7 @@ class SplineGuide(SmoothGuide):
                 (start, stop), alpha, beta = self._placed(condition)
                 vertices = np.arange(start, stop + 1)
                 distances = np.minimum(*_distances(self._values, vertices, alpha, beta))
-                risks = distances.clip(0.1, 1e30) ** -4
+                risks = distances.clip(_NEAREST, 1e30) ** -_FOCUS
                 weights[vertices] += risks * risks.max() / risks.sum()
         basis = self._posterior.basis(self.x)
         spread, noise = basis.times(self._posterior.root), self._posterior.noise[basis.piece] ** 2
@@ -112,17 +114,14 @@ class SplineGuide(SmoothGuide):
         return curve.low - z * curve.scale, curve.high + z * curve.scale
 
     def padded(self, vertices: Indices | slice, t: float) -> tuple[Floats, Floats]:
-        if self._last_margins[0] != t:
-            low, high = self.margins(t)
-            self._last_margins = t, np.minimum(low[:-1], low[1:]), np.maximum(high[:-1], high[1:])
-        _, low, high = self._last_margins
-        return low[vertices], high[vertices]
+        low, high = self.margins(t)
+        return np.minimum(low[:-1], low[1:])[vertices], np.maximum(high[:-1], high[1:])[vertices]
 
     def chunk_padding(self, t: float) -> Floats:
         low, high = self.padded(slice(None), t)
         starts = np.arange(0, len(low), CHUNK)
         down = self.chunks.low - np.minimum.reduceat(low, starts)
-        return 1.01 * np.maximum(down, np.maximum.reduceat(high, starts) - self.chunks.high)
+        return _CHUNK_SLACK * np.maximum(down, np.maximum.reduceat(high, starts) - self.chunks.high)
 
     def flat_padding(self, t: float, length: float) -> float:
         return tails.deviate(t, self._freedom) * float(self._values.scale.min())
@@ -174,12 +173,8 @@ class SplineGuide(SmoothGuide):
 
     def _with(self, values: _Curve) -> Self:
         other = copy(self)
-        other._set(values)
+        other._values = values
         return other
-
-    def _set(self, values: _Curve) -> None:
-        self._values = values
-        self._last_margins = -1.0, values.low, values.high
 
     def _on_edges(self, curve: _Curve, vertices: Indices, alpha: Floats, beta: Floats) -> Floats:
         lefts, rights = (_distances(curve, vertices + k, alpha, beta) for k in (0, 1))

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from statistics import NormalDist
 
 import numpy as np
 from flint import arb
@@ -21,8 +20,6 @@ _WIDEST_RATIO, _MOST_LOCAL_WEIGHT = 1e8, 100
 _GROUPS, _GROUP, _LEVEL = 8, 20, 0.01
 # Below this stiffness the spline passes through the samples, and its residuals say nothing.
 _INTERPOLATING = 2.0**-12
-# Values of y are taken for whole steps if fewer than this share of them are distinct.
-_DISTINCT = 0.9
 
 
 def with_power_law(equal: Regression, x: Floats, y: Floats) -> Regression:
@@ -67,20 +64,3 @@ def with_local_weights(fit: Regression) -> Regression:
     return replace(
         fit, weights=fit.weights * np.minimum(squares.mean() / local, _MOST_LOCAL_WEIGHT)
     )
-
-
-def within_rounding(fit: Regression) -> Regression:
-    """Where y's are whole steps, as counts are, no weight makes the noise less than rounding's."""
-    if np.all(fit.weights == 1):
-        return fit
-    levels = np.unique(fit.y)
-    if not 1 < len(levels) < _DISTINCT * len(fit.y):
-        return fit
-    most = fit.scan.variance / (np.diff(levels).min() ** 2 / 12)
-    return replace(fit, weights=np.minimum(fit.weights, most))
-
-
-def chi_squared_quantile(level: float, freedom: int) -> float:
-    """Wilson and Hilferty's approximation."""
-    spread = 2 / (9 * freedom)
-    return float(freedom * (1 - spread + NormalDist().inv_cdf(level) * math.sqrt(spread)) ** 3)

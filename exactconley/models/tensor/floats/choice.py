@@ -27,6 +27,8 @@ _FEWEST = {2: 12, 3: 24}
 # As shares of the samples' range: how far the box reaches past them, and how far to an end of the
 # space. A larger box holds more dynamics, but its rim rests on the prior.
 _MARGIN, _NEAR = Fraction(1, 32), Fraction(1, 4)
+# Points that are nearer than this to one curve or surface are refused, which spares a slow failure.
+_THINNEST = 1e-5
 
 
 def fitted_prior(x: Points, y: Points, space: Sequence[Space], loosest: int) -> TensorPrior:
@@ -39,6 +41,7 @@ def fitted_prior(x: Points, y: Points, space: Sequence[Space], loosest: int) -> 
         )
     ranges = tuple(_range(x.columns[a], space[a], f"x[:, {a}]") for a in range(d))
     points = unit_points(x, ranges)
+    _check_spread(points)
     components: list[Copy | ComponentPrior] = []
     for k, (column, (lo, hi)) in enumerate(zip(y.columns, ranges, strict=True)):
         if copied := [a for a in range(d) if same(x.columns[a], column)]:
@@ -83,3 +86,17 @@ def _range(column: Column, space: Space, name: str) -> Range:
         space.lo if space.lo is not None and least - space.lo < width * _NEAR else lo * step,
         space.hi if space.hi is not None and space.hi - most < width * _NEAR else hi * step,
     )
+
+
+def _check_spread(points: Floats) -> None:
+    """The prior is flat on functions that are linear along each axis. Samples must fix those."""
+    flat = np.ones((len(points), 1))
+    for unit in points.T:
+        flat = np.hstack([flat, flat * (unit[:, None] - 0.5)])
+    sizes = np.linalg.svd(flat, compute_uv=False)
+    if sizes[-1] < _THINNEST * sizes[0]:
+        shape = "curve" if points.shape[1] == 2 else "surface"
+        raise InputError(
+            f"the points x lie on one {shape}, so they say nothing of the map away from it; "
+            "give fewer columns or lags, or add samples from other starting points"
+        )
