@@ -35,7 +35,8 @@ def _periodic(slopes: Floats, pushes: Floats) -> Floats:
     system, i = np.zeros((n, d, n, d)), np.arange(n)
     system[i, :, (i + 1) % n] = np.eye(d)
     system[i, :, i] -= slopes
-    return np.linalg.solve(system.reshape(n * d, -1), pushes.reshape(n * d, k)).reshape(n, d, k)
+    y = np.linalg.solve(system.reshape(n * d, -1), pushes.reshape(n * d, k))
+    return np.asarray(y, float).reshape(n, d, k)
 
 
 def return_maps(slopes: Floats) -> Floats:
@@ -61,7 +62,7 @@ def cycles_around(f: Map, x: Floats, units: Floats) -> tuple[Boxes, Boxes] | Non
         thick = np.sum(squeezing(*g, u), 0).reshape(-1, n)
         long = np.sum(stretching(*g, u), 0).reshape(-1, n) if u else thick
         passed = np.maximum(long, thick).max(1) < 1 - SLACK
-        found |= {k: boxes[rows[k]] for k in np.flatnonzero(passed)}
+        found |= {k: boxes[rows[k]] for k in np.flatnonzero(passed).tolist()}
         frames[..., :u] /= _evening(long)
         frames[..., u:] *= _evening(thick)
     return (found[max(found)], found[min(found)]) if found else None

@@ -39,8 +39,8 @@ def local(f: Map, sources: Boxes, targets: Boxes) -> tuple[Interval, Interval]:
 @quiet
 def strain(offset: Interval, slope: Interval, u: int) -> Floats:
     """Bound the larger of the two sums that must be below 1, with u stretched axes."""
-    sums = [sum(squeezing(offset, slope, u)), sum(stretching(offset, slope, u)) if u else 0]
-    return rounded_up(np.maximum(*sums), 3)
+    thick = np.sum(squeezing(offset, slope, u), 0)
+    return rounded_up(np.maximum(thick, sum(stretching(offset, slope, u)) if u else 0), 3)
 
 
 def squeezing(offset: Interval, slope: Interval, u: int) -> list[Floats]:

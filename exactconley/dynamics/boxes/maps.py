@@ -30,7 +30,7 @@ class Map:
         self._at_middles = formula.replay(FLOATS)
 
     def sliced(self, middles: Floats, parts: Any) -> "Map":
-        """For `images` and `slopes`: the map whose i-th row has the s within 1/parts of middles[i]."""
+        """For `images` and `slopes`: the map whose row i has s within 1/parts of middles[i]."""
         f = copy(self)
         f._middles, f._radii, f._ranges = {}, {}, {}
         for (name, radius), s, count in zip(self._radii.items(), middles.T, parts, strict=True):
@@ -94,7 +94,7 @@ class Map:
 def is_wide(parameter: Parameter) -> bool:
     """Whether boxes may move with it. A narrower one is only an uncertain constant."""
     _, lo, hi = parameter
-    return (hi - lo) * 2**_WIDE_BITS > max(abs(lo), abs(hi))
+    return (hi - lo) * (1 << _WIDE_BITS) > max(abs(lo), abs(hi))
 
 
 def _coordinates(x: Floats) -> list[Floats]:

@@ -123,7 +123,7 @@ def _following(orbit: Orbit, level: Grid, graph: Graph, asked: Mask) -> Mask:
     held[cell, box] = inside(Interval(lo[cell], hi[cell]), orbit.outer[box])
     # A cell in box i must point to no held cell that is outside box i + 1.
     astray = held.any(1, keepdims=True) & ~np.roll(held, -1, axis=1)
-    before = np.vstack([np.zeros(orbit.period, int), astray.cumsum(0)])
+    before = np.vstack([np.zeros(len(orbit.points), int), astray.cumsum(0)])
     owners, starts, stops = (part[held.any(1)[graph.rows.owners]] for part in graph.rows)
     wrong = owners[(held[owners] & (before[stops] > before[starts])).any(1)]
     return ~np.isin(graph.labels, np.append(graph.labels[~held.any(1)], graph.labels[wrong]))
