@@ -17,8 +17,10 @@ if TYPE_CHECKING:
 Regions: TypeAlias = Sequence[tuple[Sequence[Parameter], dict[str, Any]]]
 
 
-def bifurcation_diagram(regions: Regions, orbits: Floats, simulated: Floats, rule: str) -> "Figure":
-    """Bands of verdicts, the segments that stable orbits follow, and float orbits in grey.
+def bifurcation_diagram(
+    regions: Regions, orbits: list[Floats], simulated: Floats, rule: str
+) -> "Figure":
+    """Bands of verdicts, the paths of stable orbits, and float orbits in grey.
 
     ``simulated`` has a column of x's for each of many evenly spaced values.
     """
@@ -32,9 +34,9 @@ def bifurcation_diagram(regions: Regions, orbits: Floats, simulated: Floats, rul
     dots = {"markersize": 0.35, "markeredgewidth": 0, "alpha": 0.3, "rasterized": True}
     axes.plot(values.ravel(), simulated.ravel(), "o", color="0.25", zorder=1, **dots)
     axes.plot([], [], ".", color="0.5", label="simulated (an estimate)")
-    if len(orbits):
+    if orbits:
         lines = LineCollection(
-            list(orbits), color="black", linewidth=1.5, label="proved stable orbit"
+            orbits, color="black", linewidth=1.2, capstyle="round", label="proved stable orbit"
         )
         axes.add_collection(lines)
     axes.set(xlim=ends, xlabel=name, ylabel="x")

@@ -9,7 +9,7 @@ import numpy as np
 
 from exactconley.dynamics.boxes.arcs import squeezing
 from exactconley.dynamics.boxes.boxes import Boxes
-from exactconley.dynamics.boxes.maps import Map
+from exactconley.dynamics.boxes.maps import Map, is_wide
 from exactconley.dynamics.boxes.orbits import Orbit
 from exactconley.dynamics.boxes.slices import Slices
 from exactconley.dynamics.cubical.grid import Floats, Grid
@@ -40,11 +40,18 @@ def follow(f: Map, start: Floats, period: int, grid: Grid, cut: Collection[str])
     for count in (count for count in SLICES if count * period <= _BOXES):
         parts = round(count ** (1 / len(cut)))
         slices = Slices(f, [parts if each.name in cut else 1 for each in f.moving])
+        if not all(map(is_wide, slices.parameters(0) + slices.parameters(-1))):
+            return None  # A certificate's boxes could not move along such a slice.
         with suppress(np.linalg.LinAlgError):  # A multiplier is 1, or a derivative is not finite.
             trial = _trial_boxes(slices, start, period, hi - lo)
-            if trial is None or (abs(trial.centre - (lo + hi) / 2) > (hi - lo) * (0.5 + SAME)).any():
+            if (
+                trial is None
+                or (abs(trial.centre - (lo + hi) / 2) > (hi - lo) * (0.5 + SAME)).any()
+            ):
                 return None
-            _, slope, offset = (part.reshape(period, -1) for part in squeezing(*slices.local(trial), 0))
+            _, slope, offset = (
+                part.reshape(period, -1) for part in squeezing(*slices.local(trial), 0)
+            )
             if (slope < 1).all():
                 scales = np.tile(_ROOM * (offset / (1 - slope)).max(0), period)
                 boxes = replace(trial, frame=trial.frame * scales[:, None, None])

@@ -1,6 +1,7 @@
 """One proof of a sweep, on one box of parameters, and the little that is kept of it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import NamedTuple, TypeAlias
 
@@ -8,13 +9,21 @@ import numpy as np
 
 from exactconley.certificates.cubical import CubicalCertificate
 from exactconley.certificates.prove import proved
+from exactconley.dynamics.boxes.maps import Map
+from exactconley.dynamics.boxes.orbits import proved_orbit
+from exactconley.dynamics.boxes.settling import placed
 from exactconley.dynamics.cubical.grid import Floats, Grid
 from exactconley.dynamics.cubical.morse import closure_and_covers
 from exactconley.errors import InputError
 from exactconley.exact.formula import Formula, Parameter
 from exactconley.report.verdict import Verdict
+from exactconley.search.chaos import find_chaos
+from exactconley.search.continuation import Followed, follow
+from exactconley.search.orbits import OrbitSearch
 
 Ranges: TypeAlias = tuple[Parameter, ...]
+
+_DRAWN = 16  # The slices of a piece through which the diagram draws an orbit.
 
 
 class Strength(IntEnum):
@@ -34,18 +43,22 @@ class Node(NamedTuple):
     below: tuple[int, ...]
 
 
-class Proof(NamedTuple):
-    """What holds on ``ranges``.
-
-    With one parameter, each point of a stable orbit stays near a segment, which ``orbits`` has as
-    the parameter and x at its two ends.
-    """
+class Job(NamedTuple):
+    """A piece, and what to seek there beyond its Morse graph."""
 
     ranges: Ranges
+    orbits: bool = False
+    chaos: bool = False
+
+
+class Proof(NamedTuple):
+    """What holds on a job's piece. ``paths`` has the (parameter, x) along each stable point."""
+
+    job: Job
     verdict: Verdict
     strength: Strength = Strength.OPEN
     morse_graph: tuple[Node, ...] | None = None
-    orbits: Floats = np.zeros((0, 2, 2))
+    paths: tuple[Floats, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -56,38 +69,66 @@ class Family:
     grid: Grid
     effort: float
 
-    def certificate(self, ranges: Ranges) -> CubicalCertificate:
-        """The result of `prove` on these intervals."""
-        return proved(self.formula.within(ranges), self.grid, self.effort)
-
-    def proof(self, ranges: Ranges) -> Proof:
-        """The same in brief. A certificate is large, and can be made again."""
+    def proof(self, job: Job) -> Proof:
+        """All that is kept of a piece. Its certificates are large, and can be made again."""
         try:
-            result = self.certificate(ranges)
-        except InputError as error:  # The map may be undefined or too costly just here.
-            return open_proof(ranges, f"not proved: {error}")
-        stable = [each.boxes for each in result.orbits if each.kind == "stable-orbit"]
-        _, lo, hi = ranges[0]
-        segments = [
-            [(lo, x - move), (hi, x + move)]
-            for boxes in stable
-            for x, move in zip(boxes.centre[:, 0], boxes.drift[:, 0].sum(1), strict=True)
+            result, followed = self._search(job)
+        except InputError as error:  # The map may be undefined, or too costly, just here.
+            return open_proof(job.ranges, f"not proved: {error}")
+        orbits = placed([each.orbit for each in followed], result.morse_sets)
+        verdict = replace(result, orbits=orbits).verdict
+        strength, words = _meaning(verdict, bool(orbits))
+        words = words if result.morse_sets else "every orbit leaves the box"
+        paths = [
+            path for each in followed if len(job.ranges) == 1 for path in _paths(each, *job.ranges)
         ]
-        orbits = np.array(segments, float).reshape(-1, 2, 2)
-        strength, words = _meaning(result, bool(stable))
-        verdict = Verdict(result.verdict.kind, result.verdict.period, result.verdict.proved, words)
-        return Proof(ranges, verdict, strength, _morse_graph(result), orbits)
+        return Proof(
+            job, replace(verdict, sentence=words), strength, _morse_graph(result), (*paths,)
+        )
+
+    def certificates(self, job: Job) -> Iterator[CubicalCertificate]:
+        """That of the piece's Morse graph and chaos, and one for each slice of each stable orbit."""
+        result, followed = self._search(job)
+        yield result
+        for _, slices, boxes in followed:
+            for k in range(len(slices)):
+                formula, own = self.formula.within(slices.parameters(k)), boxes[k :: len(slices)]
+                orbit = proved_orbit(Map(formula), own, own)
+                assert orbit is not None
+                yield replace(proved(formula, Grid(self.grid.box, 1), 0), orbits=(orbit,))
+
+    def _search(self, job: Job) -> tuple[CubicalCertificate, list[Followed]]:
+        formula = self.formula.within(job.ranges)
+        result, f, followed = proved(formula, self.grid, 0), Map(formula), []
+        if job.orbits and result.morse_sets:
+            middles = [Parameter(name, *[(lo + hi) / 2] * 2) for name, lo, hi in job.ranges]
+            seen = OrbitSearch(Map(formula.within(middles)), self.grid, self.effort).stable()
+            names = [each.name for each in middles]
+            tried = (follow(f, o.boxes.centre[0], len(o.boxes), self.grid, names) for o in seen)
+            followed = list(filter(None, tried))
+        if job.chaos and result.morse_sets and not followed:
+            # Any entropy decides the verdict, and more effort would only raise its bound.
+            result = replace(result, chaos=find_chaos(f, result.morse_sets, min(self.effort, 1)))
+        return result, followed
 
 
 def open_proof(ranges: Ranges, why: str) -> Proof:
     """What stands for a proof that was not made."""
-    return Proof(ranges, Verdict("undecided", None, False, why))
+    return Proof(Job(ranges), Verdict("undecided", None, False, why))
 
 
-def _meaning(result: CubicalCertificate, stable: bool) -> tuple[Strength, str]:
+def _paths(followed: Followed, parameter: Parameter) -> Iterator[Floats]:
+    count = len(followed.slices)
+    values = np.linspace(float(parameter.lo), float(parameter.hi), 2 * count + 1)[1::2]
+    drawn = np.linspace(0, count - 1, _DRAWN).astype(int)
+    for x in followed.boxes.centre[:, 0].reshape(-1, count):
+        yield np.column_stack([values, x])[drawn]
+
+
+def _meaning(verdict: Verdict, stable: bool) -> tuple[Strength, str]:
     """The verdict, in words that name no place, so that they also hold on a neighbouring piece."""
-    period = result.verdict.period
-    match result.verdict.kind:
+    period = verdict.period
+    match verdict.kind:
         case "bistable":
             return Strength.BISTABLE, "two or more attractors"
         case "steady":
@@ -99,8 +140,8 @@ def _meaning(result: CubicalCertificate, stable: bool) -> tuple[Strength, str]:
         case "chaotic":
             return Strength.CHAOS, "chaotic orbits"
         case "ring":
-            return Strength.ATTRACTOR, "an attracting ring"
-    return Strength.OPEN, "open" if result.morse_sets else "every orbit leaves the box"
+            return Strength.ATTRACTOR, "an attractor shaped like a ring"
+    return Strength.OPEN, "open"
 
 
 def _morse_graph(result: CubicalCertificate) -> tuple[Node, ...]:

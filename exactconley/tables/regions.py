@@ -1,6 +1,6 @@
 """The table of a sweep: regions of parameters that tile the range, each with one verdict."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -24,7 +24,7 @@ from exactconley.tables.table import Cell, Table
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_LISTED = 24  # The report lists the widest stretches. The table has them all.
+_LISTED = 16  # The report lists so many of the widest stretches, and of the widest open ones.
 _SIMULATED = 1500  # The values at which the diagram shows float orbits: about one for each pixel.
 
 
@@ -45,33 +45,28 @@ class Region:
         return {name: (lo, hi) for name, lo, hi in self.ranges}
 
     def certificates(self) -> Iterator[CubicalCertificate]:
-        """Results of `prove` whose intervals cover the region. Each is made again when asked for."""
-        return map(self.family.certificate, self._proved_ranges())
+        """All that the row rests on, piece by piece. They are many, and made only on demand."""
+        for job in dict.fromkeys(p.job for p in self.proofs if p.morse_graph is not None):
+            yield from self.family.certificates(job)
 
     def to_dict(self) -> dict[str, Any]:
-        graph = self.morse_graph
+        nodes = [{"index": index, "below": list(below)} for index, below in self.morse_graph or ()]
         return {
-            "parameters": _written(self.ranges),
+            "parameters": {name: [text(lo), text(hi)] for name, lo, hi in self.ranges},
             "verdict": self.verdict.to_dict(),
             "meaning": str(self.verdict),
-            "morse_graph": graph and [{"index": i, "below": list(below)} for i, below in graph],
-            "proofs": list(map(_written, self._proved_ranges())),
+            "morse_graph": None if self.morse_graph is None else nodes,
         }
 
     def cells(self) -> dict[str, Cell]:
         nodes = (
-            f"{k} ({index or 'undefined'})"
-            + "".join(f" > {lower}" for lower in below[:1])
-            + "".join(f", {lower}" for lower in below[1:])
+            f"{k} ({index or 'undefined'})" + f" above {', '.join(map(str, below))}" * bool(below)
             for k, (index, below) in enumerate(self.morse_graph or ())
         )
         ends = {f"{p.name}_{end}": getattr(p, end) for p in self.ranges for end in ("lo", "hi")}
         kind, period, proved = self.verdict.to_dict().values()
         verdict = {"verdict": kind, "period": period, "proved": proved}
         return {**ends, **verdict, "meaning": str(self.verdict), "morse_graph": "; ".join(nodes)}
-
-    def _proved_ranges(self) -> list[Ranges]:
-        return [*dict.fromkeys(p.ranges for p in self.proofs if p.morse_graph is not None)]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -87,21 +82,22 @@ class Sweep(Table[Region]):
         return sum((self._share(row) for row in self.rows if row.verdict.proved), Fraction(0))
 
     def sections(self) -> list[Section]:
-        lead = f"A verdict is proved on {_percent(self.proved_share)} of the range, for {self._rule(300)}."
-        shares: Counter[str] = Counter()
-        for row in self.rows:
-            shares[str(row.verdict)] += self._share(row)
-        totals = [(_percent(share), words) for words, share in shares.most_common(_LISTED)]
+        share = _percent(self.proved_share)
+        lead = f"A verdict is proved on {share} of the range, for {self._rule(300)}."
         if len(self.ranges) == 2:
-            return [Section(lead, totals)]
+            totals: dict[str, Fraction] = defaultdict(Fraction)
+            for row in self.rows:
+                totals[str(row.verdict)] += self._share(row)
+            largest = sorted(totals, key=totals.__getitem__, reverse=True)[:_LISTED]
+            shares = [(_percent(totals[words]), words) for words in largest]
+            return [Section(lead, shares, ("share", "for every value there"))]
         stretches = joined(self.rows, lambda row: row.verdict)
-        widest = sorted(stretches, key=self._share)[-_LISTED:]
-        rows = [
-            (*_written(r.ranges)[r.ranges[0].name], str(r.verdict))
-            for r in stretches
-            if r in widest
-        ]
-        header = f"{self.ranges[0].name} from", "to", "for every value, the map has"
+        by_width = sorted(stretches, key=self._share)
+        widest = (
+            by_width[-_LISTED:] + [row for row in by_width if not row.verdict.proved][-_LISTED:]
+        )
+        rows = [(*map(text, r.ranges[0][1:]), str(r.verdict)) for r in stretches if r in widest]
+        header = f"{self.ranges[0].name} from", "to", "for every value there"
         rest = len(stretches) - len(rows)
         more = [Section(f"{rest:,} narrower stretches between these are in the table's rows.")]
         return [Section(lead, rows, header), *more * bool(rest)]
@@ -112,7 +108,7 @@ class Sweep(Table[Region]):
             return parameter_plane(regions, self._rule(80))
         (name, lo, hi), formula, box = self.ranges[0], self.family.formula, self.family.grid.box
         x = tails(formula, box, {name: np.linspace(float(lo), float(hi), _SIMULATED)})[:, 0]
-        orbits = np.concatenate([proof.orbits for row in self.rows for proof in row.proofs])
+        orbits = [path for row in self.rows for proof in row.proofs for path in proof.paths]
         return bifurcation_diagram(regions, orbits, x.reshape(-1, _SIMULATED), self._rule(80))
 
     def _share(self, row: Region) -> Fraction:
@@ -149,15 +145,11 @@ def joined(regions: Sequence[Region], meaning: Callable[[Region], Hashable]) -> 
 
 
 def _style(region: Region) -> dict[str, Any]:
-    """Its verdict's patch. An attractor that cycles through regions is paler than a stable cycle."""
+    """Its verdict's patch. A cycle of regions is paler than a stable cycle."""
     style = band_style(region.verdict)
     if region.verdict.kind == "cycle" and region.proofs[0].strength == Strength.ATTRACTOR:
         style |= {"label": f"{style['label']}, of regions", "alpha": style["alpha"] / 2}
     return style
-
-
-def _written(ranges: Ranges) -> dict[str, list[str]]:
-    return {name: [text(lo), text(hi)] for name, lo, hi in ranges}
 
 
 def _percent(share: Fraction) -> str:

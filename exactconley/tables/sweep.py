@@ -1,11 +1,12 @@
 """`sweep`: what a formula does over a range of one or two parameters."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from fractions import Fraction
 from heapq import nlargest
 from itertools import pairwise, product
-from math import floor, log10
+from math import floor, log2, log10
 from typing import Any
 
 import numpy as np
@@ -19,23 +20,30 @@ from exactconley.exact.arguments import checked_executor
 from exactconley.exact.formula import Parameter, Source, read_formula, read_parameters
 from exactconley.exact.numbers import Number, whole
 from exactconley.progress import track
-from exactconley.search.scouting import sightings
-from exactconley.tables.pieces import Family, Ranges, Strength, open_proof
+from exactconley.search.continuation import SLICES
+from exactconley.search.scouting import Sighting, sightings
+from exactconley.tables.pieces import Family, Job, Ranges, Strength, open_proof
 from exactconley.tables.regions import Region, Sweep, joined, size
 from exactconley.tables.workers import in_order
 
 # By the number of variables: the cells along each axis with which a proof takes some 30 ms.
 _CELLS = 1024, 1024, 64
-# By the number of parameters: the proofs at an effort of 1, the halvings before the first of them,
-# and the values along each axis of a piece at which float orbits are tried.
-_PROOFS, _FIRST_HALVINGS, _PROBES = (1000, 4000), (5, 4), (8, 2)
+# By the number of parameters: the proofs at an effort of 1, the pieces of the first round, and the
+# values along each axis of a piece at which float orbits are tried.
+_PROOFS, _FIRST_PIECES, _PROBES = (600, 3000), (32, 256), (8, 2)
 # So many pieces are halved in one round, or this share of all if that is more. Larger rounds keep
 # more workers busy, and choose their pieces less well.
-_ROUND, _ROUND_SHARE = 16, 1 / 16
-# A piece that is this share of the range along an axis is not halved.
-_NARROWEST = 2**-20
-_APERIODIC, _LEAVING, _SEVERAL = 1 / 4, 1 / 16, 2
-_BY_STRENGTH = 1, 1, 1 / 4, 1 / 2, 0
+_ROUND, _ROUND_SHARE = 16, 1 / 8
+# A piece is halved in the order of its share of the range times the worth of a stronger verdict.
+# For a stable orbit that is 1/period. These are the worths where float orbits show other things.
+_APERIODIC, _LEAVING, _BISTABLE = 1 / 4, 1 / 16, 1
+# What is left of that worth, by the `Strength` that is already proved.
+_LEFT = 1, 1, 1 / 2, 1 / 4, 0
+# No piece is halved for less than this much of the range, divided by the number of proofs.
+_LEAST_GAIN = 1 / 128
+# Off the line a search for chaos counts as so many proofs. Until one succeeds, only so many are
+# made on pieces of each size, since the pieces may all be too large.
+_CHAOS_COST, _CHAOS_TRIALS = 12, 4
 
 
 def sweep(
@@ -69,9 +77,9 @@ def sweep(
     family = Family(formula, grid, read_effort(effort))
     usual = int(_PROOFS[len(ranges) - 1] * max(1, family.effort))
     most = usual if proofs is None else whole(proofs, "proofs", 1)
-    search = _Search(family, ranges, executor)
+    search = _Search(family, ranges, most, executor)
     try:
-        for _ in track(search.run(most), "proofs", most):
+        for _ in track(search.run(), "proofs", most):
             pass
     except BaseException as error:
         vars(error)["table"] = search.table()
@@ -83,27 +91,29 @@ def sweep(
 class _Search:
     """Pieces that always tile the range, each with the strongest proof that covers it."""
 
-    def __init__(self, family: Family, ranges: Ranges, executor: Executor | None) -> None:
+    def __init__(
+        self, family: Family, ranges: Ranges, most: int, executor: Executor | None
+    ) -> None:
         self.family, self.ranges, self.executor = family, ranges, executor
+        self.left, self.least_gain = most, _LEAST_GAIN / most
         self.pieces = {ranges: open_proof(ranges, "not tried")}
-        self.gains: dict[
-            Ranges, float
-        ] = {}  # What halving a piece may bring, where it is positive.
+        self.gains: dict[Ranges, float] = {}  # Of the pieces that are worth halving.
+        self.trials: Counter[int] = Counter()  # The searches for chaos, by the size of the piece.
 
-    def run(self, most: int) -> Iterator[None]:
-        """Make at most so many proofs, and pause after each."""
+    def run(self) -> Iterator[None]:
+        """Make the proofs, and pause after each."""
         new, parts = [self.ranges], 2 ** len(self.ranges)
-        while (
-            len(new) < parts ** _FIRST_HALVINGS[len(self.ranges) - 1] and len(new) * parts <= most
-        ):
+        first = min(_FIRST_PIECES[len(self.ranges) - 1], self.left)
+        while len(new) * parts <= first and all(map(_can_halve, new)):
             new = self._halved(new)
         yield from self._prove(new)
         if all(proof.morse_graph is None for proof in self.pieces.values()):
-            self.family.certificate(new[0])  # Every piece was refused, and this raises why.
-        while count := min((most := most - len(new)) // parts, len(self.gains)):
-            count = min(count, max(_ROUND, int(len(self.pieces) * _ROUND_SHARE)))
-            new = self._halved(nlargest(count, self.gains, self.gains.__getitem__))
-            yield from self._prove(new)
+            next(self.family.certificates(Job(new[0])))  # Every piece was refused. This says why.
+        while self.gains and self.left >= parts:
+            count = min(self.left // parts, max(_ROUND, int(len(self.pieces) * _ROUND_SHARE)))
+            yield from self._prove(
+                self._halved(nlargest(count, self.gains, self.gains.__getitem__))
+            )
 
     def table(self) -> Sweep:
         regions = [
@@ -122,37 +132,61 @@ class _Search:
         return list(halves)
 
     def _prove(self, new: list[Ranges]) -> Iterator[None]:
-        results = in_order(self.family.proof, new, self.executor)
-        for proof, hopes in zip(results, self._hopes(new), strict=True):
-            ranges, kept = proof.ranges, self.pieces[proof.ranges]
-            if proof.strength >= kept.strength:
-                kept = self.pieces[ranges] = proof
-            share = float(size(ranges) / size(self.ranges))
-            gain = share * hopes[kept.strength]
-            if gain and share > _NARROWEST ** len(ranges) and kept.morse_graph != ():
+        seen = self._scouted(new)
+        self.left -= len(new)
+        jobs = list(map(self._job, new, seen))
+        for proof, own in zip(in_order(self.family.proof, jobs, self.executor), seen, strict=True):
+            ranges = proof.job.ranges
+            if proof.strength >= self.pieces[ranges].strength:
+                self.pieces[ranges] = proof
+            gain = self._share(ranges) * self._worth(own, self.pieces[ranges].strength)
+            if gain > self.least_gain and proof.morse_graph != () and _can_halve(ranges):
                 self.gains[ranges] = gain
             yield
 
-    def _hopes(self, pieces: list[Ranges]) -> Any:
-        """For each piece and each `Strength` that it may have, the worth of a stronger verdict."""
-        probes = _PROBES[len(self.ranges) - 1]
-        places = (
-            np.indices([probes] * len(self.ranges)).reshape(len(self.ranges), -1) + 0.5
-        ) / probes
+    def _scouted(self, pieces: list[Ranges]) -> list[Sighting]:
+        k, probes = len(self.ranges), _PROBES[len(self.ranges) - 1]
+        places = (np.indices([probes] * k).reshape(k, -1) + 0.5) / probes
         ends = np.array([[each[1:] for each in piece] for piece in pieces], float)
         values = ends[..., :1] + (ends[..., 1:] - ends[..., :1]) * places
         named = {each.name: values[:, axis].ravel() for axis, each in enumerate(self.ranges)}
-        stays, period, several = sightings(self.family.formula, self.family.grid.box, named)
-        if self.family.effort:
-            hoped = np.where(period > 0, Strength.STABLE_ORBIT, Strength.CHAOS)
-        else:
-            hoped = np.where(stays & (period != 1), Strength.ATTRACTOR, Strength.OPEN)
-        worth = np.where(
-            stays, np.where(period > 0, 1 / np.maximum(period, 1), _APERIODIC), _LEAVING
+        seen = sightings(self.family.formula, self.family.grid.box, named)
+        return list(map(Sighting, *(each.reshape(len(pieces), -1) for each in seen)))
+
+    def _job(self, ranges: Ranges, seen: Sighting) -> Job:
+        if not self.family.effort:
+            return Job(ranges)
+        chaos = self.pieces[ranges].strength < Strength.CHAOS
+        if chaos and self.family.grid.dimension > 1:
+            level = round(log2(self._share(ranges)) / len(ranges))
+            found = any(proof.strength == Strength.CHAOS for proof in self.pieces.values())
+            chaos = (seen.sensitive | ~seen.stays).any() and self.left >= _CHAOS_COST
+            chaos = chaos and (found or self.trials[level] < _CHAOS_TRIALS)
+            self.trials[level] += chaos
+            self.left -= _CHAOS_COST * chaos
+        return Job(ranges, bool((seen.stays & ~seen.sensitive).any()), bool(chaos))
+
+    def _worth(self, seen: Sighting, proved: Strength) -> float:
+        """The mean worth of the stronger verdicts that a piece's float orbits suggest."""
+        period, stays, sensitive, several = seen
+        cases = [several, period > 0, stays & ~sensitive]
+        hoped = np.select(
+            cases, [Strength.BISTABLE, Strength.STABLE_ORBIT, Strength.ATTRACTOR], Strength.CHAOS
         )
-        hoped[several], worth[several] = Strength.BISTABLE, _SEVERAL
-        worth = worth[:, None] * (np.arange(len(Strength)) < hoped[:, None]) * _BY_STRENGTH
-        return worth.reshape(len(pieces), -1, len(Strength)).mean(1)
+        if not self.family.effort:  # Only attractors can be found.
+            hoped = np.where(several, hoped, Strength.ATTRACTOR * (stays & (period != 1)))
+        worth = np.select(
+            [*cases[:2], stays], [_BISTABLE, 1 / period.clip(1), _APERIODIC], _LEAVING
+        )
+        return float((worth * (hoped > proved)).mean() * _LEFT[proved])
+
+    def _share(self, ranges: Ranges) -> float:
+        return float(size(ranges) / size(self.ranges))
+
+
+def _can_halve(ranges: Ranges) -> bool:
+    """Whether a half's slices would still be intervals along which a box can move."""
+    return all(is_wide(p._replace(hi=p.lo + (p.hi - p.lo) / (4 * max(SLICES)))) for p in ranges)
 
 
 def _halves(parameter: Parameter) -> list[Parameter]:
