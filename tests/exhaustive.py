@@ -103,5 +103,5 @@ def random_problem(seed):
 
 def searched(x, y, **options):
     """`certify` without its screen for a zigzag, which would refuse the roughest problems."""
-    with mock.patch.object(KnownVariance, "contradiction", return_value=None):
+    with mock.patch.object(KnownVariance, "_refusal", return_value=""):
         return ec.certify(x, y, **options)
