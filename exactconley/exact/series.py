@@ -73,6 +73,9 @@ class Series:
             same = all(getattr(c, "series", None) is first.series for c in (*before, *after))
             if same and lags == [*range(len(before)), *range(1, len(before) + 1)]:
                 return first.series
+        # Unequal floats prove a break, and comparing them alone is ten times as quick.
+        if np.count_nonzero(first.floats[1:] == after[0].floats[:-1]) <= _CHAINED * (len(x) - 1):
+            return None
         rows = np.arange(len(x))
         if any(a.compare(rows, b, rows).any() for a, b in zip(before[1:], after, strict=False)):
             return None

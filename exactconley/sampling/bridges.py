@@ -29,7 +29,20 @@ from exactconley.search.ends import Costs
 from exactconley.search.lattices import Search
 from exactconley.search.padded import PaddedMap
 
-_COVERINGS = 6
+# The fine grid has this many points for each sample, old or new, within these limits. More would
+# place the target's ends better, and slow the search.
+_FINER, _FINE_POINTS = 16, (512, 32768)
+# The guess at the map stays within this many standard deviations of the bridges.
+_DEVIATIONS = 3
+# So many of the weightiest coverings get samples at their ends, if they add this share of entropy.
+_COVERINGS, _MORE_ENTROPY = 6, Decimal("0.01")
+# Of the samples that the target leaves over, beyond a reserve for its own errors, a share is spread
+# evenly to find what is still unseen. Coverings gain from every sample, so with them it is larger.
+_RESERVE, _EVENLY, _EVENLY_IF_CHAOTIC = 1 / 3, 1 / 2, 0.9
+# A sample can stand for a block's end if it is nearer than this share of the room that is left.
+_NEAR = 0.15
+# A need for this small a part of a sample counts as none.
+_NEGLIGIBLE = 0.01
 
 
 class _Needs(BrownianGuide):
@@ -68,14 +81,16 @@ def next_places(
 
     ``certified`` is the best lattice that already reaches the confidence, if there is one.
     """
-    fine = _interpolated(samples, sigma2, min(max(16 * (budget + samples.edges), 512), 32768))
+    fine = _interpolated(
+        samples, sigma2, int(np.clip(_FINER * (budget + samples.edges), *_FINE_POINTS))
+    )
     x = fine.x.floats
     real = x.searchsorted(samples.x.floats)
     lengths = np.diff(samples.x.floats)
     needs = _Needs.of(fine, sigma2)
     needs.t = t = least_padding(budget_for(confidence)) + math.log(1 + (budget + samples.edges) / 2)
     needs.share = np.diff(x) / np.repeat(lengths, np.diff(real))
-    costs = Costs(PaddedMap(needs, t / needs.share.min()), 0.01, budget)
+    costs = Costs(PaddedMap(needs, t / needs.share.min()), _NEGLIGIBLE, budget)
     # A margin d takes at least sigma2 t / d samples, and d^2 = padding * sigma2 * step / 2.
     step = float(np.diff(needs.x).max())
     padding = min(2 * needs.sigma2 / step * (t / (budget + samples.edges)) ** 2, t)
@@ -94,11 +109,10 @@ def next_places(
         ends = _missing_ends(target, needs, real)
     coverings = _covering_ends(fine, target, real)
     ends = np.union1d(ends, coverings)
-    # Part of what the target leaves over goes evenly over the range, to find what is still unseen.
     spare = budget - np.maximum(demand - needs.share, 0).sum() - len(ends)
-    seeking = max(spare - budget / 3, 0) / 2 if target else budget
-    if len(coverings):  # Coverings gain from every sample, and the target needs no polish.
-        seeking = max(seeking, 0.9 * spare)
+    seeking = _EVENLY * max(spare - _RESERVE * budget, 0) if target else budget
+    if len(coverings):
+        seeking = max(seeking, _EVENLY_IF_CHAOTIC * spare)
     demand *= _affordable_factor(np.add.reduceat(demand, real[:-1]), budget - seeking - len(ends))
     evenly = np.diff(x) / (x[-1] - x[0]) * (seeking + 1e-6)
     return _splits(x, real, np.maximum(demand, evenly), x[ends], count)
@@ -130,7 +144,7 @@ def _interpolated(samples: Samples, sigma2: Fraction, points: int) -> Samples:
     guess = np.interp(grid, x, y)
     if len(x) > 2:
         variance = (grid - x[edge]) * (x[edge + 1] - grid) / (x[edge + 1] - x[edge])
-        reach = 3 * np.sqrt(min(nearest_float(sigma2), 1e100) * variance)
+        reach = _DEVIATIONS * np.sqrt(min(nearest_float(sigma2), 1e100) * variance)
         guess += np.clip(Akima1DInterpolator(x, y)(grid) - guess, -reach, reach)
     low, high = np.where(samples.walls, x[[0, -1]], [-np.inf, np.inf])
     return replace(Samples.of(grid, guess.clip(low, high)), walls=samples.walls)
@@ -139,7 +153,7 @@ def _interpolated(samples: Samples, sigma2: Fraction, points: int) -> Samples:
 def _covering_ends(fine: Samples, target: Lattice | None, real: Indices) -> Indices:
     """The ends of the weightiest coverings, if they prove more chaos than the target shows."""
     forced = forced_unless_noisy(fine)
-    if not forced or forced.entropy <= Claims(target).entropy * Decimal("1.01"):
+    if not forced or forced.entropy <= Claims(target).entropy * (1 + _MORE_ENTROPY):
         return np.arange(0)
     proof = forced.witnesses
     heaviest = np.argsort(proof.vector, kind="stable")[-_COVERINGS:]
@@ -162,7 +176,7 @@ def _missing_ends(target: Lattice, guide: Guide, real: Indices) -> Indices:
     after = np.maximum(real.searchsorted(ends), 1)
     here = guide.x[ends]
     distance = np.minimum(here - guide.x[real[after - 1]], guide.x[real[after]] - here)
-    return ends[distance > 0.15 * np.array([room[end] for end in ends])]  # type: ignore[no-any-return]
+    return ends[distance > _NEAR * np.array([room[end] for end in ends])]  # type: ignore[no-any-return]
 
 
 def _splits(x: Floats, real: Indices, demand: Floats, ends: Floats, count: int) -> list[float]:

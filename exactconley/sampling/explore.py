@@ -25,8 +25,12 @@ from exactconley.models.result import LineResult
 from exactconley.progress import track
 from exactconley.sampling.bridges import next_places
 from exactconley.sampling.evaluations import Evaluations
-from exactconley.sampling.gaps import in_jumps, in_widest_gaps, twin
+from exactconley.sampling.gaps import in_jumps, in_widest_gaps, replicate
 from exactconley.sampling.smooth import aimed_places
+
+# A batch is at most one in this many of the samples so far, and of those left. Smaller ones aim
+# better, and each costs a search.
+_BATCHES = 3
 
 
 def explore(
@@ -76,7 +80,7 @@ def explore(
         known.add(missing + [float(f"{x:.15g}") for x in inner])
         for _ in track(iter(lambda: len(known) < total, False), "exploring"):
             left = total - len(known)
-            count = min(left, max(batch, min(len(known), left + 2) // 3))
+            count = min(left, max(batch, min(len(known), left + 2) // _BATCHES))
             x, y = known.columns()
             if not known.add(_places(x, y, sigma2, space, level, count, left, batch)):
                 break
@@ -127,7 +131,9 @@ def _places(
     if len(x) == len(y) and 1 < len(np.unique(x.floats)) < fewest:
         return in_widest_gaps(x.floats, count)
     model = model_for(x, y, sigma2, None, space)
-    first = in_jumps(x.floats, y.floats) + ([] if model.interpolates else twin(x.floats, y.floats))
+    first = in_jumps(x.floats, y.floats) + (
+        [] if model.interpolates else replicate(x.floats, y.floats)
+    )
     if places := first[:count]:
         count = max(least, len(places))
     if len(places) < count:

@@ -11,8 +11,8 @@ from exactconley.exact.column import Floats
 
 # A step that is still whole in so small a share of the range is taken to be a jump.
 _NARROWEST = 1e-4
-# Among so few samples, one gets a twin at this share of their range.
-_FEW, _TWIN = 40, 1e-5
+# Among so few samples, one is replicated at this share of their range.
+_FEW, _APART = 40, 1e-5
 
 
 def in_widest_gaps(x: Floats, count: int) -> list[float]:
@@ -37,12 +37,12 @@ def in_jumps(x: Floats, y: Floats) -> list[float]:
     return [_middle(a, b) for a, b in steps if b - a > _NARROWEST * (x[-1] - x[0])]
 
 
-def twin(x: Floats, y: Floats) -> list[float]:
+def replicate(x: Floats, y: Floats) -> list[float]:
     """A place right beside the highest sample, if the samples are few and none are that close.
 
     Samples that are far apart cannot tell noise from shape, and such a pair can.
     """
-    step = _TWIN * float(np.ptp(x))
+    step = _APART * float(np.ptp(x))
     if len(x) > _FEW or np.diff(np.sort(x)).min() < 2 * step:
         return []
     top = float(x[y.argmax()])

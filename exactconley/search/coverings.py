@@ -20,6 +20,7 @@ from exactconley.dynamics.line.samples import Run, Samples
 from exactconley.models.guide import SmoothGuide
 from exactconley.models.model import LineModel
 
+# Longer loops, and more fixed points, would spend the budget on conditions that say little.
 _LENGTHS = sorted(range(2, 33), key=sharkovskii)
 _MOST_FIXED_POINTS = 32
 # Each floor of the tower adds conditions, and after a few it adds next to no entropy.

@@ -19,6 +19,8 @@ from exactconley.search.selection import affordable, choices, outside_in
 _MOST_UNLIKELY_ATTRACTORS = 32
 # Moving the ends of a cycle is not worth the time if it stays less likely than exp(-this).
 _HOPELESS = 50.0
+# Costs are estimates, so the exact certification decides the cases this close to the budget.
+_LEEWAY = 1.001
 # The most probable lattice is sought within each of these costs in turn. Small ones are quick.
 _BUDGETS = 0.01, 0.1, 1.0, 10.0, math.inf
 
@@ -43,8 +45,7 @@ class Search:
     def richest(self, confidence: Fraction) -> Iterator[Lattice]:
         """Lattices that seem to reach the confidence, in the order of preference."""
         budget = budget_for(confidence)
-        # The exact certification decides the close cases.
-        return self.within(Costs.of(self.guide, budget), least_padding(budget), budget * 1.001)
+        return self.within(Costs.of(self.guide, budget), least_padding(budget), budget * _LEEWAY)
 
     def within(self, costs: Costs, t: float, budget: float) -> Iterator[Lattice]:
         """Lattices of blocks of F_t whose cost fits a budget, in the order of preference."""

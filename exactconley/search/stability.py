@@ -14,7 +14,10 @@ from exactconley.models.guide import SmoothGuide
 from exactconley.search.coverings import Bounds
 from exactconley.search.padded import Cycle, PaddedMap
 
+# Each orbit is tried against the budget by itself, so more would only take time.
 _MOST_ORBITS = 32
+# The bounds' geometric mean. It is below 1 by more than rounding them to four digits adds.
+_CONTRACTION = 0.999
 
 
 def stable_orbits(
@@ -34,7 +37,7 @@ def stable_orbits(
 
 def _lipschitz_bounds(slopes: list[float]) -> list[Fraction] | None:
     """Short decimals above the slopes whose product is nearly 1, and exactly at most 1."""
-    room = math.exp(-sum(map(math.log, slopes)) / len(slopes)) * 0.999
+    room = math.exp(-sum(map(math.log, slopes)) / len(slopes)) * _CONTRACTION
     bounds = [Fraction(f"{slope * room:.4g}") for slope in slopes]
     return bounds if room > 1 and math.prod(bounds) <= 1 else None
 

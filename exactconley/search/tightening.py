@@ -11,7 +11,10 @@ from exactconley.models.guide import Guide, least_padding
 from exactconley.search.ends import Costs
 from exactconley.search.padded import PaddedMap, closure
 
+# Each halves the range of the padding, and costs a lattice. After these, the ends hardly move.
 _BISECTIONS = 8
+# Costs are estimates, so a little of the budget is left for the proof.
+_USED = 0.999
 
 
 def smaller_blocks(lattice: Lattice, guide: Guide, budget: float) -> Lattice:
@@ -28,7 +31,7 @@ def smaller_blocks(lattice: Lattice, guide: Guide, budget: float) -> Lattice:
         result = Lattice.generated(lattice.samples, checked, domain)
         rows = zip(*(ends.tolist() for ends in (*result.segments[:2], *result.bands)), strict=True)
         cost = sum(costs.of_runs([(i, j)], (low, high)) for i, j, low, high in rows)
-        return result if cost < budget * 0.999 and _indices(result) == _indices(lattice) else None
+        return result if cost < budget * _USED and _indices(result) == _indices(lattice) else None
 
     if not all(cores):
         return lattice

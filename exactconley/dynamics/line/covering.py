@@ -33,6 +33,8 @@ _VECTOR_WORK = 2**25
 _WALK_WORK = 2**20
 # Closed walks of one length that are tried from one node.
 _TRIES = 256
+# How far below the radius the entropy's vector may aim, as shares of its log, best first.
+_SHORTFALLS = (*(10.0**-k for k in range(14, 0, -1)), 0.3, 0.6, 0.9)
 
 
 @dataclass(frozen=True, slots=True)
@@ -174,7 +176,7 @@ class _Component:
         radius = self.times(guess).sum() / guess.sum()
         # Small entries are the least accurate. Cut those that fall short of a target ratio; the
         # others can spare the loss once the target is far enough below the radius.
-        for shortfall in (1e-14, *(10.0**-k for k in range(13, 0, -1)), 0.3, 0.6, 0.9):
+        for shortfall in _SHORTFALLS:
             vector, target = guess, radius ** (1 - shortfall)
             for _ in range(min(len(guess) + 1, 32)):
                 image = self.times(vector)

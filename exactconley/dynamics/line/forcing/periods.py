@@ -9,6 +9,7 @@ import numpy as np
 from exactconley.dynamics.line.covering import Walk
 from exactconley.dynamics.line.forcing.measurements import FEW, Measurements
 from exactconley.dynamics.line.forcing.tower import Tower
+from exactconley.dynamics.line.homology import cycles
 from exactconley.dynamics.line.samples import Run
 from exactconley.exact.numbers import nearest_float
 
@@ -75,14 +76,9 @@ def strongest_cycle(data: Measurements) -> Loop:
         return ()
     every = np.arange(len(data))
     places = np.minimum(data.x.searchsorted(data.y, "left"), len(data) - 1)
-    following = np.where(data.x.compare(places, data.y, every) == 0, places, -1).tolist()
+    exact = data.x.compare(places, data.y, every) == 0
     loops: list[Loop] = [()]
-    for row in range(len(data)):
-        path = []
-        while following[row] >= 0:
-            path.append(row)
-            following[path[-1]], row = -1, following[row]
-        cycle = path[path.index(row) :] if row in path else []
+    for cycle in cycles(dict(zip(every[exact].tolist(), places[exact].tolist(), strict=True))):
         ordered = sorted(cycle)
         is_distinct = len(cycle) > 1 and all(map(data.apart, ordered, ordered[1:]))
         if is_distinct and data.unbroken((ordered[0], ordered[-1])):

@@ -25,6 +25,8 @@ _FEWEST_ROWS = 6
 _FEW_ROWS = 256
 # Leaving out doubtful rows changes little if it keeps this share of the entropy.
 _NEARLY_ALL = Fraction(9, 10)
+# The laps are tried at the bound, and at this many slacks that are each a quarter of the last.
+_SLACKS = 12
 _ROUND_NUMBERS = (10, 15, 20, 30, 50, 70)
 
 
@@ -68,7 +70,9 @@ class Screen:
             return None
         proved = cache(partial(self.proved, error))
         # Narrow laps stand out only at a slack that is small beside them.
-        slacks = (max(slack, self._spread) for slack in (0, *(bound / 4**k for k in range(12))))
+        slacks = (
+            max(slack, self._spread) for slack in (0, *(bound / 4**k for k in range(_SLACKS)))
+        )
         for slack in dict.fromkeys(slacks):
             short = short_ends(self._x, self._y, self._pieces, slack, 0 if error else 0.5 / GRAIN)
             # The samples may stop just past a turn. That is harmless if nothing rests on it.

@@ -12,6 +12,10 @@ import numpy as np
 from exactconley.dynamics.line.covering import CoveringGraph
 from exactconley.dynamics.line.samples import Run
 
+# By default, a tower gets this many nodes, and so many for each lap, up to the most. Each floor
+# adds less entropy than the one before, and as much time.
+_NODES, _PER_LAP, _MOST_NODES = 240, 8, 2048
+
 
 class Coverings(Protocol):
     """Numbered points of the line, and what the runs between them certainly cover."""
@@ -54,7 +58,7 @@ class Tower:
             if not cuts or data.apart(cuts[-1], row):
                 cuts.append(row)
         runs = list(pairwise(cuts))
-        room = len(runs) + (min(240 + 8 * len(runs), 2048) if extra is None else extra)
+        room = len(runs) + (extra or min(_NODES + _PER_LAP * len(runs), _MOST_NODES))
         ranges: dict[Run, tuple[int, int]] = {}
         covered = []
         for run in runs:  # The list grows as it is read.
