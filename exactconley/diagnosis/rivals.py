@@ -34,6 +34,10 @@ _PLAIN = 10
 _PACE_RATIO, _SHORTEST_ERA = 3.0, 0.15
 # Runs travel to their level if they start this many times as far from it, in mean square.
 _STILL = 4
+# Groups have levels of their own if less than this share of the variance lies within them.
+_WITHIN = 0.5
+# Beside a change of level, changes of slope and of bend are expected to be this much larger.
+_SLOPE, _BEND = 4, 10
 # Only the largest groups are compared, so that time is bounded.
 _MOST_GROUPS = 40
 _SHORTEST_WINDOW = 30
@@ -54,11 +58,14 @@ class Rival(NamedTuple):
 def best_rival(rule: Autoregression) -> Rival | None:
     """The explanation that most clearly beats the rule, if one does."""
     line = rule.line
+    if (lead := _lead_of_groups(rule)) > 0:
+        words = "does not follow one rule in all of its groups"
+        return Rival(lead, words, "Certify each group alone, with `--each` in place of `--group`.")
     # A rule can creep along beside a series that never comes back, but says nothing of its future.
     for values in (rule.z, line.values / np.abs(line.values).max()):
         if abs(slope := np.corrcoef(line.ticks, values)[0, 1]) > _MONOTONE:
             return _trend(slope, np.inf)
-    best = max([*_clocks(rule), *_changes(rule), *_groups(rule)], key=lambda rival: rival.lead)
+    best = max([*_clocks(rule), *_changes(rule)], key=lambda rival: rival.lead)
     return best if best.lead > 0 else _change_of_pace(rule)
 
 
@@ -92,7 +99,7 @@ def _clocks(rule: Autoregression) -> Iterator[Rival]:
     echo = _LONGEST_PERIOD + int(np.r_[0, rule.covariances[_LONGEST_PERIOD + 1 :]].argmax())
     spreads = {p: _spread(ticks % p, rule.fit.y) for p in (*whole, echo) if p <= longest}
     least = min(spreads.values(), default=np.inf)
-    if least < min(rule.fit.variance, _EXACT * rule.fit.y.var()):
+    if ties := least < min(rule.fit.variance, _EXACT * rule.fit.y.var()):
         # Its multiples fit about as well, and by chance a little better.
         exact = next(p for p in spreads if spreads[p] <= 2 * least + rule.fit.floor)
         leads[exact] = max(leads.get(exact, 0), _TIE)
@@ -105,8 +112,9 @@ def _clocks(rule: Autoregression) -> Iterator[Rival]:
         slip = abs(1 / peak - 1 / nearest) * ticks.max()
         name = nearest if slip < _SLIP else round(peak, 2)
         leads[name] = max(free, leads.get(name, free))
+    rest = ", and varies irregularly about that" if rule.stretches and not ties else ""
     step = "Subtract the mean at each point of that cycle, and certify what is left."
-    return (Rival(leads[p], f"repeats every {p} steps", step, p) for p in leads)
+    return (Rival(leads[p], f"repeats every {p} steps{rest}", step, p) for p in leads)
 
 
 def _spread(phases: Indices, y: Floats) -> float:
@@ -135,7 +143,7 @@ def _changes(rule: Autoregression) -> Iterator[Rival]:
     ticks = line.ticks[rule.at]
     time, windows = ticks / ticks.max(), _windows(line)
     yield _trend(time @ rule.fits[0].y, _lead(rule, time[:, None], 1))
-    curve = np.c_[time, 10 * bends(time)]
+    curve = np.c_[time, _BEND * bends(time)]
     yield Rival(_lead(rule, curve, len(ticks), alone=True), "drifts slowly over time", DIFFERENCES)
     cuts: list[int] = []
     for cut in _shifts(line.ticks, rule.z):
@@ -144,7 +152,7 @@ def _changes(rule: Autoregression) -> Iterator[Rival]:
         yield Rival(lead, f"shifts its level near {' and '.join(map(line.when, cuts))}", windows)
     # The rule itself may change, while the level stays.
     for cut in np.quantile(ticks, np.linspace(0.1, 0.9, 17)).astype(int):
-        columns = (ticks >= cut)[:, None] * np.c_[np.ones_like(last), 4 * last]
+        columns = (ticks >= cut)[:, None] * np.c_[np.ones_like(last), _SLOPE * last]
         yield _turn(line, cut, _lead(rule, columns, len(ticks)))
 
 
@@ -200,19 +208,18 @@ def _shifts(ticks: Indices, z: Floats) -> Iterator[int]:
             yield int(ticks[order[gains.argmax()]])
 
 
-def _groups(rule: Autoregression) -> Iterator[Rival]:
-    groups, last = rule.line.groups[rule.at], rule.z[rule.at - 1]
-    codes, sizes = np.unique(groups, return_counts=True)
-    if len(codes) > 1:
-        own = 1.0 * (groups[:, None] == codes[np.argsort(-sizes)[:_MOST_GROUPS]])
-        columns = np.hstack([own, own * 4 * (last[:, None] - last @ own / own.sum(axis=0))])
-        lead = max(_lead(rule, own, 2), _lead(rule, columns, 2))
-        # Groups that each stay at a level of their own do not show that one rule has several wells.
-        line, centred = rule.line, rule.z - rule.z.mean()
-        means = np.bincount(line.groups, centred) / np.bincount(line.groups).clip(1)
-        distances = (centred - means[line.groups]) ** 2
-        still = distances[line.ages == 0].mean() <= _STILL * distances[line.ages > 0].mean()
-        if still and distances.mean() < _EXACT * centred.var():
-            lead = max(lead, _TIE)
-        words = "does not follow one rule in all of its groups"
-        yield Rival(lead, words, "Certify each group alone, with `--each` in place of `--group`.")
+def _lead_of_groups(rule: Autoregression) -> float:
+    """By how much a level and a slope for each group beat one rule for them all."""
+    line, last = rule.line, rule.z[rule.at - 1]
+    codes, sizes = np.unique(line.groups[rule.at], return_counts=True)
+    if len(codes) < 2:
+        return 0
+    # Groups that each stay at a level of their own do not show that one rule has several wells.
+    means = np.bincount(line.groups, rule.z) / np.bincount(line.groups).clip(1)
+    distances = (rule.z - means[line.groups]) ** 2
+    still = distances[line.ages == 0].mean() <= _STILL * distances[line.ages > 0].mean()
+    if still and distances.mean() < _WITHIN * rule.z.var():
+        return _TIE
+    own = 1.0 * (line.groups[rule.at, None] == codes[np.argsort(-sizes)[:_MOST_GROUPS]])
+    slopes = own * _SLOPE * (last[:, None] - last @ own / own.sum(axis=0))
+    return max(_lead(rule, own, 2), _lead(rule, np.hstack([own, slopes]), 2))

@@ -61,7 +61,7 @@ def tiling_figure(result: LineResult, diagram: MorseDiagram, path_seed: int | No
         marks.draw_marks(axes, named)
         marks.draw_rows(panels["findings"], named)
         # The rows' names stand in the free room under the Morse graph, if there is one.
-        panels["findings"].yaxis.set_in_layout(not beside and series is None)
+        panels["findings"].yaxis.set_in_layout(not beside)
 
     _name_axes(axes, panels[list(heights)[-1]], result)
     handles, labels = axes.get_legend_handles_labels()
