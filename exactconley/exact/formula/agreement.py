@@ -1,7 +1,6 @@
 """Comparing a traced formula with its function, which may treat numbers unlike symbols."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -26,23 +25,33 @@ def disagreement(
 ) -> str | None:
     """In words, a point of the region at which the two plainly differ, if one is found.
 
-    The function's roundings are ``coarseness`` times those of a double. Where it raises an error,
-    or either is undefined, there is nothing to compare.
+    The function's roundings are ``coarseness`` times those of a double. It may overflow or be
+    undefined at some points, but not at all those where the formula is finite.
     """
     points = _points(formula, region)
     cells = {name: Interval.outward(row, row) for name, row in points.items()}
     values = formula.replay(Interval, cells)(*(cells[name] for name in formula.variables))
-    found = np.full((len(formula.results), _POINTS), np.nan)
+    ends = [(values[place].lo, values[place].hi) for place in formula.results]
+    lo, hi = (
+        np.array([np.broadcast_to(end, _POINTS) for end in side]).T
+        for side in zip(*ends, strict=True)
+    )
+    found, failures = np.full(lo.shape, np.nan), {}
     for k in range(_POINTS):
-        with suppress(Exception):
-            found[:, k] = np.real(function({name: row[k] for name, row in points.items()}))
-    for own, place in zip(found, formula.results, strict=True):
-        lo, hi, _ = np.broadcast_arrays(values[place].lo, values[place].hi, own)
-        slack = _SLACK * coarseness * (hi - lo + np.spacing(np.abs(own)))
-        for k in np.flatnonzero((own < lo - slack) | (own > hi + slack)).tolist():
-            where = ", ".join(f"{name} = {row[k]:.6g}" for name, row in points.items())
-            return f"at {where} it gives {own[k]:.12g}, but its formula gives {lo[k]:.12g}"
-    return None
+        try:
+            value = function({name: row[k] for name, row in points.items()})
+            found[k] = np.reshape(np.real(value), len(ends))
+        except Exception as error:
+            failures[k] = f"{type(error).__name__} ({error})"
+    slack = _SLACK * coarseness * (hi - lo + np.spacing(np.abs(found)))
+    wrong = (found < lo - slack) | (found > hi + slack)
+    wrong |= np.isfinite(hi - lo) & ~np.isfinite(found).any(0)
+    if not wrong.any():
+        return None
+    k, part = np.argwhere(wrong)[0]
+    where = ", ".join(f"{name} = {row[k]:.6g}" for name, row in points.items())
+    given = failures.get(k, f"{found[k, part]:.12g}")
+    return f"at {where} it gives {given}, but its formula gives {lo[k, part]:.12g}"
 
 
 def _points(formula: Formula, region: Region) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
 
 SUPPORTED = (
     "use + - * / ** % // @, abs, comparisons, and NumPy's exp, log, sqrt, sin, cos, tan, tanh, "
@@ -21,22 +22,16 @@ _NUMPY = {
 }
 _COMPOSED: dict[str, Callable[..., Any]] = {
     "square": lambda x: x * x,
+    "positive": lambda x: x,
     "fabs": abs,
     "log1p": lambda x: np.log(1 + x),
     "expm1": lambda x: np.exp(x) - 1,
-    **dict.fromkeys(("logical_and", "bitwise_and"), lambda a, b: a & b),
-    **dict.fromkeys(("logical_or", "bitwise_or"), lambda a, b: a | b),
-    "logical_not": lambda a: np.where(a, 0, 1),
-    "invert": lambda a: ~a,
+    **dict.fromkeys(("logical_and", "bitwise_and"), lambda a, b: np.where(a, b != 0, 0)),
+    **dict.fromkeys(("logical_or", "bitwise_or"), lambda a, b: np.where(a, 1, b != 0)),
+    **dict.fromkeys(("logical_not", "invert"), lambda a: np.where(a, 0, 1)),
 }
-
-
-def _method(name: str) -> Callable[..., Any]:
-    return lambda *operands: _apply(operands[0].tracer, name, *operands)
-
-
-def _reflected(name: str) -> Callable[..., Any]:
-    return lambda self, other: _apply(self.tracer, name, other, self)
+# The bound that cuts nothing off.
+_NO_BOUND = {"maximum": -math.inf, "minimum": math.inf}
 
 
 class _Dispatch:
@@ -46,6 +41,10 @@ class _Dispatch:
 
     def __array_ufunc__(self, function: Any, method: Any, /, *operands: Any, **options: Any) -> Any:
         name = function.__name__
+        if name == "invert":  # On Python's floats, ~(x < 1) would be -1 or -2.
+            self.tracer.number = np.float64
+        if isinstance(options.get("out", [None])[0], Symbol):  # x += 1 makes a new number.
+            del options["out"]
         if name == "matmul":  # It only adds and multiplies the entries.
             return _lifted(function(*map(_entries, operands)))
         if name not in _NUMPY and name not in _COMPOSED:
@@ -64,41 +63,17 @@ class _Dispatch:
         return _lifted(value) if isinstance(value, np.ndarray) else value
 
 
-class Symbol(_Dispatch):
+class Symbol(_Dispatch, NDArrayOperatorsMixin):
     """Stands for a number while a function is traced. A comparison is a number, 1 or 0."""
 
     def __init__(self, tracer: Any, place: int) -> None:
         self.tracer, self.place = tracer, place
 
-    __add__, __radd__ = _method("add"), _reflected("add")
-    __sub__, __rsub__ = _method("subtract"), _reflected("subtract")
-    __mul__, __rmul__ = _method("multiply"), _reflected("multiply")
-    __truediv__, __rtruediv__ = _method("divide"), _reflected("divide")
-    __floordiv__, __rfloordiv__ = _method("floor_divide"), _reflected("floor_divide")
-    __mod__, __rmod__ = _method("remainder"), _reflected("remainder")
-    __neg__, __abs__, __floor__ = _method("negative"), _method("absolute"), _method("floor")
-    __lt__, __le__ = _method("less"), _method("less_equal")
-    __gt__, __ge__ = _method("greater"), _method("greater_equal")
-    __eq__: Any = _method("equal")
-    __ne__: Any = _method("not_equal")
-
     def __repr__(self) -> str:
         return "<number>"
 
-    def __pos__(self) -> "Symbol":
-        return self
-
-    def __and__(self, other: Any) -> Any:
-        return _apply(self.tracer, "where", self, other != 0, 0)
-
-    def __or__(self, other: Any) -> Any:
-        return _apply(self.tracer, "where", self, 1, other != 0)
-
-    def __invert__(self) -> Any:
-        self.tracer.number = np.float64  # On Python's floats, ~(x < 1) would be -1 or -2.
-        return _apply(self.tracer, "where", self, 0, 1)
-
-    __rand__, __ror__ = __and__, __or__
+    def __floor__(self) -> Any:
+        return _apply(self.tracer, "floor", self)
 
     def __pow__(self, exponent: Any, modulus: Any = None) -> Any:
         if modulus is not None:
@@ -120,7 +95,7 @@ class Symbol(_Dispatch):
     def __float__(self, *_: Any) -> NoReturn:
         raise self.tracer.refuse(
             "it turns a number into a float or an int, as math.exp or an array of floats does, and "
-            f"that would round it; {SUPPORTED}"
+            f"that would round it; make arrays as in numpy.array([x, y]), and {SUPPORTED}"
         )
 
     __int__ = __round__ = __float__
@@ -146,6 +121,9 @@ def _apply(tracer: Any, name: str, *operands: Any, method: str = "__call__", **o
     """One of NumPy's operations, entry by entry if there are arrays."""
 
     def single(*numbers: Any) -> Any:
+        for number, other in zip(numbers, numbers[::-1], strict=True):
+            if isinstance(number, float | np.floating) and number == _NO_BOUND.get(name):
+                return other
         places = [tracer.place(number) for number in numbers]
         if name in _COMPOSED:
             return _COMPOSED[name](*(Symbol(tracer, place) for place in places))
@@ -162,14 +140,10 @@ def _apply(tracer: Any, name: str, *operands: Any, method: str = "__call__", **o
 
 
 def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
-    for end, cut in (
-        (a_min, np.maximum),
-        (min, np.maximum),
-        (a_max, np.minimum),
-        (max, np.minimum),
-    ):
-        if end is not None and not (isinstance(end, float) and math.isinf(end)):
-            a = cut(a, end)
+    for end in (a_min, min):
+        a = a if end is None else np.maximum(a, end)
+    for end in (a_max, max):
+        a = a if end is None else np.minimum(a, end)
     return a
 
 
@@ -195,14 +169,18 @@ class _Lifted:
 
     def __call__(self, *operands: Any, **options: Any) -> Any:
         operands = tuple(map(_lifted, operands))
-        symbolic = any(isinstance(each, _Dispatch) for each in operands)
-        if symbolic and options.get("dtype") in (float, np.float64):
-            del options["dtype"]
+        if any(isinstance(each, _Dispatch) for each in operands):  # Symbols stand for floats.
+            operands = tuple(each for each in operands if not _is_double(each))
+            options = {key: each for key, each in options.items() if not _is_double(each)}
         return _lifted(self.function(*operands, **options))
 
     def __getattr__(self, name: str) -> Any:
         found = getattr(self.function, name)
         return _Lifted(found) if name == "reduce" else found
+
+
+def _is_double(dtype: Any) -> bool:
+    return dtype is float or dtype is np.float64
 
 
 _TURNS = threading.RLock()
@@ -215,7 +193,8 @@ def lifting() -> Iterator[None]:
     ``numpy.array([x, y])`` is a plain array, and NumPy has no hook there. On a plain array, the
     maximum and the comparisons branch on each entry.
     """
-    names = "array", "asarray", "dot", "maximum", "minimum", "clip", "where"
+    names = {"array", "asarray", "stack", "hstack", "concatenate", "dot", "matmul"}
+    names |= {"maximum", "minimum", "clip", "where"}
     thread = threading.get_ident()
 
     class Lifting(ModuleType):

@@ -6,6 +6,7 @@ after ``x = max(x, 1e-18)``, x would be a plain float on one branch, and Python 
 
 import math
 from collections.abc import Callable, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from itertools import count
 from typing import Any, NoReturn
@@ -20,8 +21,9 @@ from exactconley.exact.numbers import rational
 
 _BRANCHES = (
     "it branches in Python (if, while, and, or, not, min or max), and Python would work out a "
-    "branch in floats; use numpy.where(test, yes, no), numpy.minimum and numpy.maximum, called "
-    "through the module, and join tests as in (a < x) & (x < b), with &, | and ~"
+    "branch in floats; use numpy.where(test, yes, no), numpy.minimum and numpy.maximum, and "
+    "join tests as in (a < x) & (x < b), with &, | and ~. To compare a whole array, make it with "
+    "numpy.array([x, y]), and call these through the module"
 )
 _QUESTIONS = 100
 # A float with more digits than this, for its type, was computed and not typed.
@@ -61,7 +63,8 @@ def trace(
         return bool(value) if tracer.answers else value  # `a and b` gives b itself.
 
     ranges = {each.name: (each.lo, each.hi) for each in parameters or ()}
-    if place := disagreement(first, on_numbers, {**region, **ranges}, tracer.coarseness):
+    place = disagreement(first, on_numbers, {**region, **ranges}, tracer.coarseness)
+    if place and tracer.takes_floats:
         tracer.refuse(
             f"it does not do to numbers what it does to symbols: {place}. It must not ask for an "
             "argument's type, and NumPy adds two comparisons as `or`, so write 1*(a < b) + (c < d)"
@@ -82,7 +85,7 @@ class _Tracer:
         self.refusal: InputError | None = None
         # The type of number that the function is written for, and its roundings against a double's.
         self.number: Callable[[float], Any] = float
-        self.coarseness = 1.0
+        self.coarseness, self.takes_floats = 1.0, True
         self.answers: dict[int, bool] = {}  # To the tests on which an event branches.
 
     def run(self, function: Callable[..., Any]) -> Formula:
@@ -128,6 +131,8 @@ class _Tracer:
             if value.tracer is not self:
                 self.refuse("it keeps a value between calls; it must depend on its arguments alone")
             return value.place
+        if isinstance(value, Decimal):  # It mixes with symbols, but not with floats.
+            self.takes_floats = False
         try:
             exact = rational(int(value) if isinstance(value, bool | np.bool_) else value)
         except InputError:

@@ -195,11 +195,37 @@ def test_ordinary_numpy(function):
         (lambda x: x / 2 + 1e-9 * np.isscalar(x), (-1, 1)),
         (lambda x: x / 2 + np.maximum(x - 3e6, 0) * (type(x) is float), (1e6, 4e6)),
         (lambda x: x + np.maximum(1e-4 - abs(x - 0.7), 0) * np.isscalar(x), (0, 1)),
+        (lambda x: x * np.nan if np.isscalar(x) else 2 * x, (-1, 1)),
+        (lambda x: math.log(x - 5) if np.isscalar(x) else 2 * x, (-1, 1)),
+        (lambda x: (x, x) if np.isscalar(x) else 2 * x, (-1, 1)),
     ],
 )
 def test_a_function_that_treats_numbers_otherwise_is_refused(function, box):
     with pytest.raises(InputError, match="what it does to symbols"):
         prove(function, [box])
+
+
+def in_place(x, y):
+    x += 1
+    return +x, y
+
+
+@pytest.mark.parametrize(
+    "function, text",
+    [
+        (lambda x, y: np.clip([x, y], [0, -np.inf], [np.inf, 1]), "max(x, 0), min(y, 1)"),
+        (lambda x, y: np.minimum(np.array([x, y], float), np.inf), "x, y"),
+        (lambda x, y: np.where(np.stack([x, y]) > 0, 1, 2), "where(0<x, 1, 2), where(0<y, 1, 2)"),
+        (in_place, "x + 1, y"),
+    ],
+)
+def test_open_bounds_types_and_stacks(function, text):
+    assert read_formula(function, "f", "xy", 2) == read_formula(text, "f", "xy", 2)
+
+
+def test_a_bound_at_the_wrong_infinity_is_not_dropped():
+    with pytest.raises(InputError, match="finite number"):
+        read_formula(lambda x: np.clip(x, np.inf, None), "f", "x")
 
 
 def test_other_threads_and_later_calls_see_plain_numpy():
