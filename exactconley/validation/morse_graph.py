@@ -6,19 +6,17 @@ to its Morse set. So a claimed set holds recurrent points only of those of ours 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 import numpy as np
 
 from exactconley import limits
-from exactconley.dynamics.cubical.formulas import VARIABLES, check_continuity, images
+from exactconley.dynamics.cubical.formulas import VARIABLES, check_continuity, limited_images
 from exactconley.dynamics.cubical.grid import Box, Grid
 from exactconley.dynamics.cubical.morse import MorseGraph, MorseSet, morse_graph
-from exactconley.dynamics.cubical.refinement import Enclose
 from exactconley.errors import InputError
-from exactconley.exact.formula import read_formula
+from exactconley.exact.formula import Formula, read_formula
 from exactconley.exact.words import abridged
 from exactconley.progress import track
 from exactconley.validation.fields import fields, items, position
@@ -46,18 +44,17 @@ def judge_morse_graph(document: Any) -> Iterator[Judgement]:
     given = fields(document, "the top level", ("formula", "box", "claims"), ("periodic", "name"))
     whole = Grid.of(given["box"], 1)
     d = whole.dimension
-    formula = read_formula(given["formula"], "formula", VARIABLES[:d], d)
+    formula = read_formula(given["formula"], "formula", VARIABLES[:d], d, box=whole.box)
     claims = _claims(fields(given["claims"], "claims", ("morse_sets",))["morse_sets"], whole.box)
     if "periodic" in given and is_periodic(given["periodic"], d):
         reason = "periodic bounds make it a map of a circle or a torus; we judge maps of a box"
         yield Judgement(_NAME, "undecided", reason)
         return
     check_continuity(formula, whole)
-    enclose = partial(images, formula)
 
     # Finer grids are tried until the sets and their order are decided.
     verdicts: dict[str, Judgement] = {}
-    for graph in _graphs(enclose, whole.box, max([16, *(c.region.finest for c in claims)])):
+    for graph in _graphs(formula, whole.box, max([16, *(c.region.finest for c in claims)])):
         for judgement in _compare(claims, graph):
             if judgement.claim not in verdicts or verdicts[judgement.claim].verdict == "undecided":
                 verdicts[judgement.claim] = judgement
@@ -68,6 +65,7 @@ def judge_morse_graph(document: Any) -> Iterator[Judgement]:
         if claim.below is not None:
             yield verdicts[f"{claim.name}.below"]
         if claim.index is not None:
+            enclose = limited_images(formula, whole)
             found = index_of(claim.region, enclose, whole.box)
             judgement = _judge_index(claim.index, f"{claim.name}.index", *found)
             in_doubt = judgement.verdict == "refuted" and "periodic" not in given
@@ -111,12 +109,17 @@ def _index(value: Any, name: str, d: int) -> list[Any] | None:
     return maps or None
 
 
-def _graphs(enclose: Enclose, box: Box, finest: int) -> Iterator[MorseGraph]:
+def _graphs(formula: Formula, box: Box, finest: int) -> Iterator[MorseGraph]:
     """Our Morse graphs on finer and finer grids. The first is ``finest``, if limits allow."""
+
+    def graph_on(size: int) -> MorseGraph:
+        grid = Grid.of(box, size)
+        return morse_graph(limited_images(formula, grid), grid)
+
     size = min(finest, limits.CUBICAL_GRID[len(box) - 1])
     while True:
         try:
-            graph = morse_graph(enclose, Grid.of(box, size))
+            graph = graph_on(size)
             break
         except InputError:
             if (size := size // 2) < 16:
@@ -126,7 +129,7 @@ def _graphs(enclose: Enclose, box: Box, finest: int) -> Iterator[MorseGraph]:
         if not 0 < sum(each.cells.shape[1] for each in graph.morse_sets) <= ENOUGH_CELLS:
             return
         try:
-            graph = morse_graph(enclose, Grid.of(box, 2 * graph.grid.size))
+            graph = graph_on(2 * graph.grid.size)
         except InputError:  # A limit on the grid or on the work.
             return
         yield graph

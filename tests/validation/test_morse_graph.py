@@ -8,6 +8,7 @@ import pytest
 from verdicts import changed
 
 import exactconley as ec
+from exactconley import limits
 from exactconley.certificates.prove import prove
 from exactconley.cli import main
 
@@ -40,6 +41,12 @@ def tanh():
         for each in prove(TANH, SQUARE, cells=32).morse_sets
     ]
     return claims(TANH, SQUARE, *sets)
+
+
+def test_the_limit_on_a_formulas_work_holds_here_too(tanh, monkeypatch):
+    monkeypatch.setattr(limits, "FORMULA_WORK", 100)
+    with pytest.raises(ec.InputError, match="operations on all the cells"):
+        ec.check(tanh)
 
 
 def test_our_own_graph_is_confirmed(tanh):
