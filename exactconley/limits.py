@@ -25,6 +25,9 @@ FORMULA_DEPTH = 100
 FORMULA_OPERATIONS = 10_000
 FORMULA_POWER = 1_000
 FORMULA_WORK = 2**30  # Its operations times the cells of all levels.
+HALVING_WORK = (
+    2**24
+)  # Operations on the halves of the Morse sets' cells, which no certificate lists.
 CUBICAL_GRID = (2**24, 2**15, 2**10)  # Cells along each axis, in one, two and three dimensions.
 CUBICAL_CELLS = 2**22  # Those kept at one level.
 CUBICAL_ROWS = 2**25  # The rows of one level's rectangles, or the faces of the cycles' images.

@@ -15,11 +15,13 @@ from exactconley.checker.cubical.rectangles import Rectangle
 from exactconley.checker.reading import expect, fields, flag, integer, integers, items, need
 
 _FINEST_BITS = 30
+_CELL_COST = 20  # A cell's place in the graph costs about so many operations.
 
 
 def prove_limits(f: Formula, document: dict[str, Any], orbits: list[Orbit]) -> None:
     """Prove both fields, given that the Morse sets and the orbits are proved."""
-    sets, d, work = document["morse_sets"], f.grid.dimension, 0
+    sets, d = document["morse_sets"], f.grid.dimension
+    spare = limits.HALVING_WORK // (f.cost + _CELL_COST)
     stated = items(document.get("limits", [None] * len(sets)), "limits", len(sets))
     if flag(document.get("complete", False), "complete"):
         need(None not in stated, "complete", "a Morse set has no limit")
@@ -33,12 +35,10 @@ def prove_limits(f: Formula, document: dict[str, Any], orbits: list[Orbit]) -> N
         expect(listed <= set(range(len(orbits))), f"{name}.orbits", "they must be positions")
         cells = table(sets[k]["cells"], name, d, limits.CUBICAL_CELLS)
         for _ in range(halvings + 1):
-            work += len(cells) * f.length
-            fits = len(cells) <= limits.CUBICAL_CELLS and work <= limits.FORMULA_WORK
-            expect(fits, name, "its cells are past the limits")
+            expect(spare >= 0, name, "its halved cells are past the limit")
             left = _unsettled(f, cells, size, [orbits[i].outer for i in listed], name)
             cells = [half for cell in left for half in product(*((2 * c, 2 * c + 1) for c in cell))]
-            size *= 2
+            size, spare = 2 * size, spare - len(cells)
         need(not cells, name, "some of the set's cycles follow none of the orbits' outer boxes")
 
 

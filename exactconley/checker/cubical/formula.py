@@ -11,7 +11,9 @@ from exactconley.checker.cubical import intervals
 from exactconley.checker.cubical.grid import Cell, Grid
 from exactconley.checker.cubical.intervals import Interval
 from exactconley.checker.cubical.parsing import Operation, parse
+from exactconley.checker.cubical.rectangles import BITS
 from exactconley.checker.reading import expect, fields, numbers
+from exactconley.precision import working_precision
 
 # The ends of each parameter's interval, by name.
 Parameters: TypeAlias = dict[str, list[fmpq]]
@@ -30,6 +32,8 @@ _FUNCTIONS: dict[str, Callable[..., Interval | None]] = {
     "max": intervals.maximum,
     **{f: getattr(intervals, f) for f in ("exp", "log", "sqrt", "sin", "cos", "tanh", "floor")},
 }
+# The cost of each transcendental function, against a product's.
+_DEAR = {"exp": 2, "tanh": 2, **dict.fromkeys(("log", "sin", "cos", "**"), 10)}
 _ARITHMETIC: dict[str, Any] = {"+": add, "-": sub, "*": mul, "/": truediv, "neg": neg}
 # Polynomials are sought only in short formulas, and a larger one than this is left unexpanded.
 _PARTS, _TERMS, _DEGREE, _BITS = 600, 100, 16, 4096
@@ -49,7 +53,7 @@ class Formula:
     def __init__(self, text: object, grid: Grid, parameters: Parameters | None = None) -> None:
         self.grid, self.parameters = grid, parameters or {}
         self.operations, self.outputs = parse(text, grid.dimension, list(self.parameters))
-        self.length = sum(bool(each.operands) for each in self.operations) or 1
+        self.cost = sum(_DEAR.get(name, 1) for name, on, _ in self.operations if on) or 1
         self._seamless = _seamless(self.operations)
         self._by_precision: dict[int, tuple[list[Interval | None], list[tuple[int, _Step]]]] = {}
 
@@ -99,6 +103,8 @@ class Formula:
                     if value is None
                     else partial(intervals.whole_power, int(value.p))
                 )
+                if name in _DEAR and ctx.prec > BITS:  # Floats never give these exactly.
+                    function = working_precision(BITS)(function)
                 steps.append((place, (function, operands, name in ("<", "=="))))
         return values, steps
 

@@ -27,6 +27,7 @@ _FINEST = 2**28, 2**24, 2**17  # Cells along each axis, by dimension. Their keys
 # Around an isolated orbit, halving leaves about as many cells. Where their number grows by more
 # than this, no orbit is sought yet.
 _STEADY = 1.3
+_CELL_COST = 20  # What a halved cell counts for in the limit on work, besides its formula.
 
 
 class Limit(NamedTuple):
@@ -50,15 +51,16 @@ def settle(
     used: list[set[int]] = [set() for _ in sets]
     depth, before = np.zeros((2, len(sets)), int)
     given_up = np.zeros(len(sets), bool)
+    spare = limits.HALVING_WORK // (f.formula.cost + _CELL_COST)
     for halvings in count():
         level, sizes = Grid(grid.box, grid.size << halvings), np.bincount(owners, None, len(sets))
         by_size = np.argsort(sizes)
-        fit = sizes[by_size].cumsum() <= (budget if level.size <= _FINEST[d - 1] else 0)
+        fit = sizes[by_size].cumsum() <= (min(budget, spare) if level.size <= _FINEST[d - 1] else 0)
         given_up[by_size[~fit]] = True
         cells, owners = cells[:, ~given_up[owners]], owners[~given_up[owners]]
         if not len(owners):
             break
-        depth[owners] = halvings
+        depth[owners], spare = halvings, spare - len(owners)
         try:
             graph = _graph(f, level, cells)
         except TooLargeError:

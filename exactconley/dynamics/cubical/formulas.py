@@ -19,7 +19,6 @@ VARIABLES = "x", "y", "z"
 _ATTEMPTS, _FINEST = 2**17, 2**30
 # A long formula gets only so many attempts times operations, but at least so many attempts.
 _ATTEMPTED_OPERATIONS, _FEW_ATTEMPTS = 2**22, 2**12
-_DEAR = dict.fromkeys(("log", "sin", "cos", "real_power"), 10)  # Their cost, against a product's.
 # The growth of coarse levels is a poor guide, so it is trusted only after this share of the work.
 _FORECAST_SHARE = 1 / 16
 
@@ -32,7 +31,7 @@ def images(formula: Formula, grid: Grid, cells: Integers) -> tuple[list[Floats],
 
 def limited_images(formula: Formula, finest: Grid) -> Enclose:
     """`images` for one refinement, which is refused as soon as its work looks past the limit."""
-    most = limits.FORMULA_WORK / sum(_DEAR.get(each.name, 1) for each in formula.operations)
+    most = limits.FORMULA_WORK / formula.cost
     counts: Counter[int] = Counter()  # The cells so far, by the size of their level.
 
     def limited(grid: Grid, cells: Integers) -> tuple[list[Floats], list[Floats]]:
@@ -55,7 +54,7 @@ def check_continuity(formula: Formula, grid: Grid) -> None:
     That holds if it does on each of finitely many closed cells that cover the box.
     """
     d = grid.dimension
-    most = min(_ATTEMPTS, max(_ATTEMPTED_OPERATIONS // len(formula.operations), _FEW_ATTEMPTS))
+    most = min(_ATTEMPTS, max(_ATTEMPTED_OPERATIONS // formula.cost, _FEW_ATTEMPTS))
     level, cells, attempts = Grid(grid.box, 1), np.zeros((d, 1), int), 0
     while True:
         cells = cells[:, ~enclose(formula, _intervals(level, cells))[1]]

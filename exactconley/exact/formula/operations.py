@@ -28,6 +28,8 @@ _RATIONAL: dict[str, Callable[..., Fraction]] = {
     "divide": operator.truediv,
     "negative": operator.neg,
 }
+# The cost of each transcendental function, against a product's.
+_DEAR = {"exp": 2, "tanh": 2, **dict.fromkeys(("log", "sin", "cos", "real_power"), 10)}
 # Each comparison's test, whether it swaps the two sides, and its value where the test holds.
 _COMPARISONS = {
     "less": ("if_less", False, 1),
@@ -72,6 +74,11 @@ class Formula:
     def parameters(self) -> list[Parameter]:
         """Those that are intervals, by name. One with a single value has become a constant."""
         return sorted(detail for name, _, detail in self.operations if name == "parameter")
+
+    @property
+    def cost(self) -> int:
+        """The operations as the limits on work count them."""
+        return sum(_DEAR.get(each.name, 1) for each in self.operations)
 
     def within(self, parameters: Sequence[Parameter]) -> "Formula":
         """The same formula, with other intervals for some of its parameters."""

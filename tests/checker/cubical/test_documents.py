@@ -328,6 +328,24 @@ def test_the_work_is_bounded(monkeypatch):
     assert "operations on all their cells" in verdict(stated)
 
 
+def test_a_dear_formula_gets_fewer_pieces(monkeypatch):
+    stated = prove("9", [(0, 1)], cells=1).to_dict()
+    monkeypatch.setattr(rectangles, "_FEW_PIECES", 0)
+    monkeypatch.setattr(rectangles, "_OPERATIONS", 40)
+    assert verdict(changed(stated, "formula", "9*x - 9*x + 9 + 0*abs(abs(x))")) == "proved"
+    assert "too many" in verdict(changed(stated, "formula", "9*x - 9*x + 9 + 0*sin(sin(x))"))
+
+
+def test_halvings_are_bounded_alike_in_prove_and_verify(monkeypatch):
+    slow = "2.99*x*(1 - x)", [(0, 1)]
+    stated = prove(*slow).to_dict()
+    assert stated["complete"]
+    monkeypatch.setattr(limits, "HALVING_WORK", 2**12)
+    assert "halved cells are past the limit" in verdict(stated)
+    stated = prove(*slow).to_dict()
+    assert not stated.get("complete") and verdict(stated) == "proved"
+
+
 def test_a_long_formula_on_too_fine_a_grid_is_refused_early(monkeypatch):
     monkeypatch.setattr(limits, "FORMULA_WORK", 2**20)
     with pytest.raises(ValueError, match="operations on all the cells"):
