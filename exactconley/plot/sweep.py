@@ -31,7 +31,7 @@ def bifurcation_diagram(
         axes.axvspan(float(lo), float(hi), zorder=0, **style)
     name, ends = regions[0][0][0].name, (float(regions[0][0][0].lo), float(regions[-1][0][0].hi))
     values = np.broadcast_to(np.linspace(*ends, simulated.shape[1]), simulated.shape)
-    dots = {"markersize": 0.35, "markeredgewidth": 0, "alpha": 0.3, "rasterized": True}
+    dots: dict[str, Any] = {"markersize": 0.35, "markeredgewidth": 0, "alpha": 0.3, "rasterized": True}
     axes.plot(values.ravel(), simulated.ravel(), "o", color="0.25", zorder=1, **dots)
     axes.plot([], [], ".", color="0.5", label="simulated (an estimate)")
     if orbits:

@@ -61,7 +61,7 @@ def follow(f: Map, start: Floats, period: int, grid: Grid, cut: Collection[str])
 
 
 def _trial_boxes(slices: Slices, start: Floats, period: int, units: Floats) -> Boxes | None:
-    """Tiny boxes around each slice's orbit, by Newton's method on the return map, if all attract."""
+    """Tiny boxes on each slice's orbit, by Newton's method on the return map, if all attract."""
     f, s, d = slices.f, slices.middles, len(start)
     first = np.tile(start, (len(s), 1))
     for _ in range(_NEWTON_STEPS):

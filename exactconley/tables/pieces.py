@@ -13,7 +13,7 @@ from exactconley.dynamics.boxes.maps import Map
 from exactconley.dynamics.boxes.orbits import proved_orbit
 from exactconley.dynamics.boxes.settling import placed
 from exactconley.dynamics.cubical.grid import Floats, Grid
-from exactconley.dynamics.cubical.morse import closure_and_covers
+from exactconley.dynamics.morse_graph import closure_and_covers
 from exactconley.errors import InputError
 from exactconley.exact.formula import Formula, Parameter
 from exactconley.report.verdict import Verdict
@@ -39,7 +39,7 @@ class Strength(IntEnum):
 class Node(NamedTuple):
     """A Morse set: its Conley index, or None if that is undefined, and the sets just below it."""
 
-    index: str | None
+    conley_index: str | None
     below: tuple[int, ...]
 
 
@@ -87,7 +87,7 @@ class Family:
         )
 
     def certificates(self, job: Job) -> Iterator[CubicalCertificate]:
-        """That of the piece's Morse graph and chaos, and one for each slice of each stable orbit."""
+        """One for the piece's Morse graph and chaos, and one for each slice of a stable orbit."""
         result, followed = self._search(job)
         yield result
         for _, slices, boxes in followed:
@@ -141,7 +141,7 @@ def _meaning(verdict: Verdict, stable: bool) -> tuple[Strength, str]:
             return Strength.CHAOS, "chaotic orbits"
         case "ring":
             return Strength.ATTRACTOR, "an attractor shaped like a ring"
-    return Strength.OPEN, "open"
+    return Strength.OPEN, "undecided"
 
 
 def _morse_graph(result: CubicalCertificate) -> tuple[Node, ...]:
