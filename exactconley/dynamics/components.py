@@ -44,7 +44,8 @@ class RangeGraph:
                 reach[owner, start:stop] = 1
             for _ in range(self.count.bit_length()):
                 reach = np.minimum(reach @ reach, 1)
-            return np.where(reach * reach.T, nodes, self.count).min(axis=1, initial=self.count)
+            mutual = np.where(reach * reach.T, nodes, self.count)
+            return np.asarray(mutual.min(axis=1, initial=self.count))
         from scipy.sparse.csgraph import connected_components
 
         total, labels = connected_components(self.arcs, connection="strong")

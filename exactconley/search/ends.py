@@ -29,7 +29,7 @@ _EVEN = [-3, -2, -1, 0, 1, 2, 3]
 _COARSE = (64, 16, 4)
 
 # The next three trade the last few percent of a cost for time.
-_MOST_ROUNDS = 24
+_MOST_ROUNDS = 60
 # A move that leaves more than this share of the cost gives way to the next move.
 _SPENT = 0.95
 # All the moves together are at a standstill if they leave more than this share.
