@@ -6,7 +6,6 @@ ancestors lie where most orbits go, whether that place attracts or not.
 """
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 from numpy.random import Generator
@@ -14,13 +13,11 @@ from numpy.random import Generator
 from exactconley.exact.column import Floats, Indices
 from exactconley.search.chaos.frames import Scaled, apply, complement, inverted, orthonormal
 
+# Offspring are scattered so far, and farther after a strong stretch, which few of them survive.
 _SPECK = 1e-4
-# Growth is judged between these times. The later ones find weaker chaos.
-_TIMES = 0, 8, 16, 32, 64, 128
-# Shear and slow transients look like growth at this rate, so from this time on less counts as none.
-_LEAST_GROWTH, _PATIENCE = 0.012, 32
-# Growth by this log between two of the times, without slowing, needs no longer look.
-_PLAIN_GAIN = 3
+# Growth is judged at these times, on the later half of the steps. Shear and slow transients look
+# like growth at the least rate. A plain gain in the log needs no longer look.
+_TIMES, _LEAST_GROWTH, _PLAIN_GAIN = (32, 64, 128), 0.012, 3
 # Axes settle while volumes grow by this log, or in so many generations at most.
 _SETTLING, _GENERATIONS = 3, 30
 # Few chains leave a base near a fold. So its two parts must make an angle with at least this sine,
@@ -41,18 +38,21 @@ class Population:
     def settled(g: Scaled, seeds: Floats, u: int, random: Generator) -> "Population | None":
         """The offspring of some seeds, if volumes of dimension u keep growing."""
         now = Population(g, seeds, orthonormal(random.normal(size=(*seeds.shape, u)))[0])
-        for start, stop in pairwise(_TIMES):
-            gain, before = 0.0, now.rate
-            for _ in range(start, stop):
+        sizes = [0.0]
+        for time in _TIMES:
+            while len(sizes) <= time:
                 now = now._bred(len(seeds), random)[0]
-                gain += now.rate
-            now = replace(now, rate=gain / (stop - start))
-            stalled = now.rate < min(before, 0) + _LEAST_GROWTH and stop >= _PATIENCE
-            if stalled or not np.isfinite(gain):
+                sizes.append(sizes[-1] + now.rate)
+                if not np.isfinite(now.rate):
+                    return None
+            # Peaks are compared, since a population that goes round a cycle in step swells and ebbs.
+            gain = max(sizes[time // 2 + 1 :]) - max(sizes[time // 4 + 1 : time // 2 + 1])
+            rate = gain / (time // 2)
+            if rate < _LEAST_GROWTH:
                 return None
-            if gain > _PLAIN_GAIN and now.rate > 0.8 * before:
+            if gain > _PLAIN_GAIN:
                 break
-        return now if now.rate >= _LEAST_GROWTH else None
+        return replace(now, rate=rate)
 
     def _bred(self, count: int, random: Generator) -> tuple["Population", Indices]:
         """The next generation, and each one's parent."""
@@ -60,7 +60,8 @@ class Population:
         points = self.g.step(self.points)
         shares = np.where(self.g.inside(points) & np.isfinite(volume), volume, 0).cumsum()
         parents = shares.searchsorted((np.arange(count) + random.random()) / count * shares[-1])
-        scatter = apply(axes[parents], random.normal(0, _SPECK, (count, axes.shape[2])))
+        speck = (_SPECK * volume[parents, None] ** (2 / axes.shape[2])).clip(_SPECK, 100 * _SPECK)
+        scatter = apply(axes[parents], speck * random.normal(size=(count, axes.shape[2])))
         rate = np.log(shares[-1] / len(shares))
         return Population(self.g, points[parents] + scatter, axes[parents], rate), parents
 

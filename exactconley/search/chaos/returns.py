@@ -13,7 +13,7 @@ from exactconley.search.chaos.sizing import chains_along
 _NEAREST = 6
 # The most by which a cell's image reaches from its middle, and how far it may then bend.
 _FLAT, _BEND = 0.02, 3
-_LONGEST = 120
+_LONGEST, _NARROWEST = 120, 1e-10
 # Bases are too large if, after a trial of so many boxes, a smaller share than this is sound.
 _TRIAL, _FEW_SOUND = 2000, 0.05
 # Chains are sized in batches of so many boxes, which bounds the memory.
@@ -59,12 +59,16 @@ class Returns:
         count, u = len(self._centres), self._u
         cells = Cells(np.arange(count), np.zeros((count, u)), np.ones((count, u)))
         taken, found, spent = cells.only(np.arange(0)), [], 0
+        waited: list[int] = []
         for n in range(1, _LONGEST + 1):
-            cells, ends = self._refined(cells, n, taken)
-            last = not 0 < len(cells.base) <= budget
-            if n % stride and not last:
-                continue
+            cells, ends = self._refined(cells, n, taken, 2 * budget)
             starts, targets = self._crossings(cells, ends)
+            waited.append(len(targets))
+            last = not 0 < len(cells.base) <= budget
+            # Orbits that go round in step meet the bases at some steps only, so wait for those.
+            if not last and (len(waited) < stride or waited[-1] < max(np.mean(waited), 1)):
+                continue
+            waited = []
             rows = random.permutation(len(targets))[: (budget - spent) // n]
             for batch in np.array_split(rows, len(rows) * n // _BATCH + 1):
                 pieces, target = self._pieces(starts.only(batch), targets[batch], n, taken)
@@ -92,8 +96,8 @@ class Returns:
         moves = np.multiply.outer([-1, 1], cells.half[:, None] * np.eye(self._u))
         return self._images(cells.base[:, None], cells.place[:, None] + moves, n)
 
-    def _refined(self, cells: Cells, n: int, taken: Cells) -> tuple[Cells, Floats]:
-        """Halve cells until their images are shorter than a base. Drop those that are done with."""
+    def _refined(self, cells: Cells, n: int, taken: Cells, most: int) -> tuple[Cells, Floats]:
+        """Halve cells until their images are short, keeping about ``most`` that are still free."""
         short, images = [], []
         while True:
             i, j = overlapping(cells.first_sides(), taken.first_sides())
@@ -102,13 +106,16 @@ class Returns:
             ends = self._sides(cells, n)
             lengths = np.linalg.norm(ends[1] - ends[0], axis=2)
             long = lengths.max(1) > 2 * self._reach
-            staying = self._g.inside(ends).any((0, 2)) & (cells.half.min(1) > 1e-10)
+            # An end that has left may be far away, so the cell is gone only if all are on one side.
+            gone = (ends.min((0, 2)) > 1) | (ends.max((0, 2)) < 0) | np.isnan(ends).all((0, 2))
+            staying = ~gone.any(1) & (cells.half.min(1) > _NARROWEST)
             short.append(cells.only(staying & ~long))
             images.append(ends[:, staying & ~long])
-            if not (staying & long).any():
+            most -= len(short[-1].base)
+            if not (rows := np.flatnonzero(staying & long)[: max(most // 2, 0)]).size:
                 return _joined(short), np.concatenate(images, 1)
-            base, place, half = cells.only(staying & long)
-            move = half / 2 * np.eye(self._u)[lengths[staying & long].argmax(1)]
+            base, place, half = cells.only(rows)
+            move = half / 2 * np.eye(self._u)[lengths[rows].argmax(1)]
             cells = _joined([Cells(base, place + side * move, half - move) for side in (-1, 1)])
 
     def _crossings(self, cells: Cells, ends: Floats) -> tuple[Cells, Indices]:
