@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from exactconley import limits
 from exactconley.dynamics.boxes.maps import Map
 from exactconley.dynamics.chaos.finding import Chaos
 from exactconley.dynamics.chaos.line import Enclosed
@@ -24,13 +23,13 @@ from exactconley.search.chaos.weights import Weighed, weighed
 _SAMPLES, _TURNS, _NODES, _MOST_NODES = 2**12, 512, 200, 2000
 # At an effort of 1: the points that judge growth, those that place bases, the bases, and the boxes.
 _SEEDS, _ANCESTORS, _BASES, _BOXES = 1000, 2000, 300, 12_000
-# A checker holds so many boxes in about half a gigabyte.
-_MOST_BOXES = limits.BOXES // 2
+# Past this effort, a checker would need over a gigabyte for the boxes.
+_MOST_EFFORT = 40
 # A formula of more operations than this gets that much less effort.
 _SHORT_FORMULA = 100
 # The bases' sizes, in turn. Large ones need few boxes, and have room for wide parameters, for which
 # alone the first is tried. Small ones suffer less from the map's bend.
-_LENGTHS, _THICKNESS = (0.04, 0.015, 0.005, 0.0015, 0.0005), 0.25
+_LENGTHS, _THICKNESS = (0.04, 0.015, 0.005, 0.0015, 0.0005), 0.2
 # Returns are taken each time that volumes have grown by this log.
 _WAIT = 1
 # With these shares of the estimated entropy, no smaller bases are tried, and no other population.
@@ -79,7 +78,7 @@ def _turns(g: Scaled) -> Floats:
 def _by_chains(g: Scaled, sets: Sequence[MorseSet], effort: float) -> dict[str, Any] | None:
     """Try a few ways at an effort of 1 at most, and give the best way the whole effort."""
     random, ways = np.random.default_rng(0), 0
-    effort *= min(1, _SHORT_FORMULA / len(g.f.formula.operations))
+    effort = min(effort, _MOST_EFFORT) * min(1, _SHORT_FORMULA / len(g.f.formula.operations))
     trial, best, chosen = min(effort, 1), None, None
     for population in _populations(g, sets, random):
         if best and best.entropy > _ENOUGH * population.rate:
@@ -98,7 +97,7 @@ def _by_chains(g: Scaled, sets: Sequence[MorseSet], effort: float) -> dict[str, 
     if best and chosen and effort > 1:
         population, length = chosen
         points = population.ancestors(int(_ANCESTORS * effort**0.5), random)
-        found = _attempt(population, points, length / effort**0.2, effort, random)
+        found = _attempt(population, points, length / effort ** (1 / 3), effort, random)
         best = found if found and found.entropy > best.entropy else best
     return best and best.chains.witness(g.f, g.region, best.entropy, best.vector)
 
@@ -126,6 +125,8 @@ def _attempt(
     centres, frames = tiles(*points, sizes, int(_BASES * effort**0.5) + 1)
     if not len(centres):
         return None
-    budget, stride = min(int(_BOXES * effort), _MOST_BOXES), max(1, round(_WAIT / rate))
-    chains = Returns(g, centres, frames, u).chains(stride, 2 * budget, random)
+    budget, stride = int(_BOXES * effort), max(1, round(_WAIT / rate))
+    chains = Returns(g, centres, frames, u).chains(
+        stride, int(2 * budget * max(effort, 1) ** 0.2), random
+    )
     return weighed(chains, rate, budget) if chains else None
