@@ -48,7 +48,7 @@ class Chains:
 
     @cached_property
     def _starts(self) -> Indices:
-        return self.steps.cumsum() - self.steps
+        return np.asarray(self.steps.cumsum() - self.steps)
 
     @cached_property
     def _every(self) -> Boxes:
@@ -75,8 +75,8 @@ class Chains:
         good = holds(f, self.boxes, self.following()) & _within(self.boxes, region)
         inside = _within(self.bases, region)
         entered = strain(*self.entering(), self.bases.stretched) < 1 - SLACK
-        whole: Mask = np.logical_and.reduceat(good, self._starts)
-        return whole & entered & inside[self.source] & inside[self.target]
+        whole = np.logical_and.reduceat(good, self._starts)
+        return np.asarray(whole & entered & inside[self.source] & inside[self.target])
 
     @quiet
     def clashes(self) -> tuple[Indices, Indices]:
@@ -93,18 +93,18 @@ class Chains:
         return i, j
 
     def spread(self, entropy: Decimal, vector: Indices) -> Floats:
-        """For each base, bound below the sum of exp(-entropy steps) vector[target] on its chains."""
+        """Bound below each base's sum of exp(-entropy steps) vector[target] over its chains."""
         rate = Interval.constant(Fraction(entropy))
         shares = (rate * Interval.point(-1.0 * self.steps)).exp().lo * vector[self.target]
         # The slack is far above the rounding of a sum of up to 2**20 nonnegative products.
-        return np.bincount(self.source, shares, len(self.bases)) * (1 - SLACK)
+        return np.asarray(np.bincount(self.source, shares, len(self.bases)) * (1 - SLACK))
 
     def witness(
         self, f: Map, region: Box, entropy: Decimal, vector: Indices
     ) -> dict[str, Any] | None:
         """The field ``chaos``, if these chains and this vector prove the entropy."""
         grown = (
-            vector.any() and (0 <= vector).all() and (vector <= self.spread(entropy, vector)).all()
+            vector.any() and vector.min() >= 0 and (vector <= self.spread(entropy, vector)).all()
         )
         if not (grown and self.sound(f, region).all()) or self.clashes()[0].size:
             return None

@@ -40,10 +40,8 @@ class Chaos(Finding):
         else:
             d, u = sets[0].grid.dimension, witness["stretched"]
             bases = Boxes.unpacked(witness["bases"], d, moving, u)
-            cells, axes = (
-                bases.hull(),
-                bases.centre[:, None] + [[-1], [1]] * bases.frame[:, None, :, 0],
-            )
+            cells, half = bases.hull(), bases.frame[:, :, 0]
+            axes = np.stack([bases.centre - half, bases.centre + half], 1)
         # Recurrent orbits carry all of the entropy, and each of those lies in a Morse set.
         met = [each.position for each in sets if _meets(cells, each.bounds)]
         tile, entropy = met[0] if len(met) == 1 else None, Decimal(witness["entropy"])

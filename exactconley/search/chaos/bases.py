@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from exactconley.exact.column import Floats, Indices
-from exactconley.search.chaos.frames import Scaled, apply, complement, inverted, orthonormal
+from exactconley.search.chaos.frames import Bases, Scaled, apply, complement, inverted, orthonormal
 
 # Offspring are scattered so far, and farther after a strong stretch, which few of them survive.
 _SPECK = 1e-4
@@ -23,6 +23,10 @@ _SETTLING, _GENERATIONS = 3, 30
 # Few chains leave a base near a fold. So its two parts must make an angle with at least this sine,
 # and its speck must not be smaller later, or have been larger before, by more than this log.
 _ANGLE, _DIP = 0.2, 0.2
+# The points that place the bases, and the bases, at an effort of 1.
+_ANCESTORS, _BASES = 2000, 300
+# Against its length. A thick base catches more strands, but its neighbours fit it less closely.
+_THICKNESS = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +34,7 @@ class Population:
     """Points, an orthonormal basis of each one's speck, and the log of their growth in a step."""
 
     g: Scaled
+    random: Generator
     points: Floats
     axes: Floats
     rate: float = np.inf
@@ -37,15 +42,15 @@ class Population:
     @staticmethod
     def settled(g: Scaled, seeds: Floats, u: int, random: Generator) -> "Population | None":
         """The offspring of some seeds, if volumes of dimension u keep growing."""
-        now = Population(g, seeds, orthonormal(random.normal(size=(*seeds.shape, u)))[0])
+        now = Population(g, random, seeds, orthonormal(random.normal(size=(*seeds.shape, u)))[0])
         sizes = [0.0]
         for time in _TIMES:
             while len(sizes) <= time:
-                now = now._bred(len(seeds), random)[0]
+                now = now._bred(len(seeds))[0]
                 sizes.append(sizes[-1] + now.rate)
                 if not np.isfinite(now.rate):
                     return None
-            # Peaks are compared, since a population that goes round a cycle in step swells and ebbs.
+            # Peaks are compared, since a population that goes round in step swells and ebbs.
             gain = max(sizes[time // 2 + 1 :]) - max(sizes[time // 4 + 1 : time // 2 + 1])
             rate = gain / (time // 2)
             if rate < _LEAST_GROWTH:
@@ -54,22 +59,23 @@ class Population:
                 break
         return replace(now, rate=rate)
 
-    def _bred(self, count: int, random: Generator) -> tuple["Population", Indices]:
+    def _bred(self, count: int) -> tuple["Population", Indices]:
         """The next generation, and each one's parent."""
-        axes, volume = orthonormal(self.g.jacobian(self.points) @ self.axes)
-        points = self.g.step(self.points)
-        shares = np.where(self.g.inside(points) & np.isfinite(volume), volume, 0).cumsum()
+        g, random = self.g, self.random
+        axes, volume = orthonormal(g.jacobian(self.points) @ self.axes)
+        points = g.step(self.points)
+        shares = np.where(g.inside(points) & np.isfinite(volume), volume, 0).cumsum()
         parents = shares.searchsorted((np.arange(count) + random.random()) / count * shares[-1])
         speck = (_SPECK * volume[parents, None] ** (2 / axes.shape[2])).clip(_SPECK, 100 * _SPECK)
         scatter = apply(axes[parents], speck * random.normal(size=(count, axes.shape[2])))
         rate = np.log(shares[-1] / len(shares))
-        return Population(self.g, points[parents] + scatter, axes[parents], rate), parents
+        return Population(g, random, points[parents] + scatter, axes[parents], rate), parents
 
-    def ancestors(self, count: int, random: Generator) -> tuple[Floats, Floats]:
+    def _ancestors(self, count: int) -> tuple[Floats, Floats]:
         """Places for bases in random order, and frames of their stretched and squeezed axes."""
         now, history, settling = self, [], min(int(_SETTLING / self.rate) + 2, _GENERATIONS)
         for _ in range(4 * settling):
-            later, parents = now._bred(count, random)
+            later, parents = now._bred(count)
             history.append((now, parents))
             now = later
         line, normals, lines = np.arange(count), now.axes, []
@@ -86,33 +92,39 @@ class Population:
         dip = np.maximum(before - size, size - after)
         x, frames, dip = (each[settling:-settling] for each in (x, frames, dip))
         good = (orthonormal(frames)[1] > _ANGLE) & (dip <= max(_DIP, np.quantile(dip, 0.1)))
-        order = random.permutation(np.count_nonzero(good))
+        order = self.random.permutation(np.count_nonzero(good := good & self.g.inside(x)))
         return x[good][order], frames[good][order]
 
+    def bases(self, length: float, effort: float) -> Bases:
+        """Bases of about this length, which tile the places where the ancestors were."""
+        (_, d, u), more = self.axes.shape, effort**0.5
+        x, frames = self._ancestors(int(_ANCESTORS * max(more, 1)))
+        frames *= np.where(np.arange(d) < u, length, length * _THICKNESS)
+        return Bases(self.g, *_tiles(x, frames, int(_BASES * more) + 1), u)
 
-def tiles(x: Floats, frames: Floats, sizes: Floats, most: int) -> tuple[Floats, Floats]:
-    """The centres and frames of bases with about these sizes, around the first points left out.
+
+def _tiles(x: Floats, frames: Floats, most: int) -> tuple[Floats, Floats]:
+    """The centres and frames of bases, each around the first point that is still left out.
 
     Along its first axis, a base reaches up to its neighbours. What falls in a gap costs chains.
     """
     centres, axes = np.empty((most, x.shape[1])), np.empty((most, *frames.shape[1:]))
     count, free = 0, np.arange(len(x))
     while free.size and count < most:
-        point, frame = x[free[0]], frames[free[0]] * sizes
+        point, frame = x[free[0]], frames[free[0]]
         back = inverted(frame)
         middles, spans = (centres[:count] - point) @ back.T, back @ axes[:count]
         ends = middles + np.multiply.outer([-1, 1], spans[:, :, 0])
-        beside = (np.abs(ends[..., 1:]) < 1.5).all(2)
-        places = ends[..., 0][beside]
-        room = np.broadcast_to(np.abs(spans[:, 0, 1:]).sum(1) + 1e-3, beside.shape)[beside]
-        lo = (places + room)[(places < 0) & (places > -1.5)].max(initial=-2)
-        hi = (places - room)[(places > 0) & (places < 1.5)].min(initial=2)
-        lo, hi = -1 if lo == -2 else lo, 1 if hi == 2 else hi
+        # The ends of those in line with this one, and the room that their slant needs.
+        side, near = np.nonzero((np.abs(ends) < 1.5).all(2))
+        places, room = ends[side, near, 0], np.abs(spans[near, 0, 1:]).sum(1) + 1e-3
+        lo = max((places + room)[places < 0], default=-1)
+        hi = min((places - room)[places > 0], default=1)
         t = (x[free] - point) @ back.T
         covered = (lo - 0.1 < t[:, 0]) & (t[:, 0] < hi + 0.1) & (np.abs(t[:, 1:]) < 0.8).all(1)
         covered[0] = True
         free = free[~covered]
-        if hi - lo > 0.3:
+        if hi - lo > 0.3:  # A sliver would cost more boxes than it gains.
             centres[count], axes[count] = point + frame[:, 0] * (lo + hi) / 2, frame
             axes[count, :, 0] *= (hi - lo) / 2
             count += 1

@@ -1,13 +1,14 @@
 """Stacks of small matrices in floats, and the map in units in which its recurrent set is a cube."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from exactconley.dynamics.boxes.boxes import Boxes
 from exactconley.dynamics.boxes.maps import Map
 from exactconley.dynamics.cubical.grid import Box
-from exactconley.exact.column import Floats, Mask
+from exactconley.exact.column import Floats, Indices, Mask
 
 # Directions in no special position, from which a basis is completed.
 _GENERAL = np.cos(np.arange(1, 10) ** 2).reshape(3, 3)
@@ -37,10 +38,24 @@ class Scaled:
     def inside(self, x: Floats) -> Mask:
         return np.asarray((np.abs(x - 0.5) < 0.5 - self.margin).all(-1))
 
-    def boxes(self, centre: Floats, frame: Floats, stretched: int) -> Boxes:
+
+class Bases(NamedTuple):
+    """Boxes in a map's scaled coordinates, each with u stretched axes."""
+
+    g: Scaled
+    centres: Floats
+    frames: Floats
+    u: int
+
+    def points(self, base: Indices, place: Floats) -> Floats:
+        """The points at these places on the bases' stretched discs."""
+        return self.centres[base] + apply(self.frames[base, :, : self.u], place)
+
+    def boxes(self) -> Boxes:
         """In the map's own coordinates."""
-        drift = np.zeros((*centre.shape, len(self.f.moving)))
-        return Boxes(self.origin + self.unit * centre, self.unit[:, None] * frame, drift, stretched)
+        origin, unit = self.g.origin, self.g.unit
+        drift = np.zeros((*self.centres.shape, len(self.g.f.moving)))
+        return Boxes(origin + unit * self.centres, unit[:, None] * self.frames, drift, self.u)
 
 
 def orthonormal(columns: Floats) -> tuple[Floats, Floats]:
