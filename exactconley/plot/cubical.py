@@ -66,8 +66,8 @@ def morse_figure(
             [(o, [(x, rows[o.tile]) for (x,) in o.near]) for o in orbits if o.tile in rows],
         )
         if chaos:
-            row = rows[chaos.tile] if chaos.tile in rows else -0.4
-            _mark_chaos(panels["a"], chaos.axes[:, :, [0, 0]] * [1, 0] + [0, row])
+            level = -0.4 if chaos.tile is None else rows.get(chaos.tile, -0.4)
+            _mark_chaos(panels["a"], chaos.axes[:, :, [0, 0]] * [1, 0] + [0, level])
         panels["a"].set_xlabel(names[0], parse_math=False)
     for panel, (a, b) in zip("abc", combinations(range(d), 2), strict=False):
         axes = panels[panel]

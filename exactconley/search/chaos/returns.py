@@ -66,9 +66,7 @@ class Returns:
             waited.append(len(targets))
             last = not 0 < len(cells.base) <= budget
             # Orbits that go round in step meet the bases at some steps only, so wait for those.
-            if not last and (
-                len(waited) < round(_WAIT / rate) or waited[-1] < np.mean(waited)
-            ):
+            if not last and (len(waited) < round(_WAIT / rate) or waited[-1] < np.mean(waited)):
                 continue
             waited = []
             afforded = min(len(targets), (budget - spent) // n)
