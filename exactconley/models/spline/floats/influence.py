@@ -39,6 +39,6 @@ def deletions(places: Floats, posterior: FloatPosterior, x: Floats, y: Floats) -
         # Woodbury's identity.
         kept = np.eye(len(gone)) * (1 + 1e-9) - design[gone] @ design[gone].T
         change = -spread @ (np.linalg.solve(kept, residuals[gone]) @ design[gone])
-        if np.abs(change[sampled]).max() > large:
-            changes.append(change)
+        if (moved := np.abs(change) > large)[sampled].any():
+            changes.append(change * moved)
     return changes
