@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
@@ -12,18 +12,19 @@ import numpy as np
 
 from exactconley import limits, progress
 from exactconley.errors import InputError, shown
-from exactconley.exact.column import Column, Indices
+from exactconley.exact.column import Column, Floats, Indices
+from exactconley.exact.decimals import Spans, needed_cells
 from exactconley.exact.words import abridged, counted
-from exactconley.files.cells import check_marks, looks_numeric, read_numbers
+from exactconley.files.cells import as_lines, check_marks, looks_numeric, read_numbers
 from exactconley.files.formats import Arrays, array_cells
-from exactconley.files.rows import Row, numbered_lines, split_plain, split_rows
+from exactconley.files.rows import PIECE, Row, numbered_lines, split_bare, split_plain, split_rows
 from exactconley.files.table import Sheet
 
 _TOTAL = r"(?:.* )?(?:(?:sub-?)?totale?s?|sums?|summe|gesamt|means?|averages?|avg|median)\b.*"
 _SPREAD = r"min(?:imum)?|max(?:imum)?|s\.?[de]m?|std|std?\.? ?dev|standard \w+|variance|count|n|all"
 _SUMMARY = re.compile(rf"(?i)({_TOTAL})|(?:{_SPREAD})\W*")
 _SUMS = frozenset({"total", "Total", "TOTAL", "sum", "Sum", "SUM"})
-_PIECE = 1 << 17  # So many bytes stay in the cache.
+_NOUNS = ("value", "gap", "peak", "pair")
 # The lines of some rows of data, and the way to the text of each of their columns.
 _Batch: TypeAlias = tuple[list[int] | Indices, Callable[[int], bytes]]
 
@@ -34,11 +35,13 @@ class Body:
 
     Of the other lines, the ``empty`` have nothing on them, and the ``skipped`` hold no data. The
     ``voids`` stand in a row's place: empty cells, a row that is commented out, or the header again.
+    A table of nothing but decimals has the floats and the cells of its ``bare`` columns instead.
     """
 
     sheet: Sheet
     texts: dict[int, bytes]
     lines: Indices
+    bare: dict[int, tuple[Floats, Spans]] = field(default_factory=dict)
     empty: list[int] = field(default_factory=list)
     voids: list[int] = field(default_factory=list)
     skipped: list[int] = field(default_factory=list)
@@ -47,8 +50,19 @@ class Body:
     def read(cls, sheet: Sheet, chosen: Sequence[int], most: int | None = None) -> "Body":
         """More than ``most`` rows are refused without reading the rest."""
         body = cls(sheet, dict.fromkeys(chosen, b""), np.arange(0), skipped=[*sheet.skipped])
+        most = most or limits.SAMPLES
+        if isinstance(content := sheet.content, bytes):
+            if (count := content.count(b"\n") - sheet.skip) > limits.SAMPLES:
+                raise InputError(
+                    f"{sheet.name}: more than the limit of {limits.SAMPLES:,} lines; thin them out"
+                )
+            # Between semicolons a point may mark thousands, and the header 0,1 may come again.
+            if count <= most and sheet.separator != ";" and sheet.names[0] != "0":
+                shape = count, len(sheet.names)
+                if bare := split_bare(_below(content, sheet.skip), sheet.separator, shape, chosen):
+                    return replace(body, lines=np.arange(count) + sheet.skip + 1, bare=bare)
         texts: dict[int, list[bytes]] = {index: [] for index in chosen}
-        lines, total, most = [], 0, most or limits.SAMPLES
+        lines, total = [], 0
         for numbers, column in body._batches():
             lines.append(np.asarray(numbers, np.intp))
             for index, pieces in texts.items() if len(numbers) else ():
@@ -64,45 +78,55 @@ class Body:
         """Where a cell stands."""
         return f"{self.sheet.name}, line {self.lines[row]}, column {self.sheet.title(index)}"
 
-    def summary(self, words: str) -> str:
+    def summary(self, what: str, counts: Mapping[str, int]) -> str:
         """What was read, in one sentence."""
+        said = (
+            counted(n, name) if name in _NOUNS else f"{n:,} {name}" for name, n in counts.items()
+        )
         where = f" (line{'s' * (len(self.skipped) > 1)} {abridged(self.skipped, 3)})"
         skipped = f"{counted(len(self.skipped), 'row')} skipped{where * bool(self.skipped)}"
-        return f"Read {self.sheet.name}: {words}, {skipped}."
+        return f"Read {self.sheet.name}: {what}; {', '.join([*said, skipped])}."
+
+    def text(self, index: int) -> bytes:
+        """A column as it is written, a cell to a line."""
+        return as_lines(self.bare[index][1]) if self.bare else self.texts[index]
 
     def cells(self, index: int) -> list[str]:
-        """A column as it is written."""
-        return self.texts[index].decode().split("\n")[:-1]
+        """The same as a list."""
+        return self.text(index).decode().split("\n")[:-1]
 
     def columns(self, indices: Sequence[int], gaps: bool = False) -> list[Column]:
         """The exact numbers of some columns. With ``gaps``, a missing value is NaN."""
-        columns = [read_numbers(self.texts[i], partial(self.place, i), gaps) for i in indices]
+        columns = []
+        for index in indices:
+            place = partial(self.place, index)
+            if bare := self.bare.get(index):
+                column = Column(bare[0], needed_cells(*bare, place))
+            else:
+                column = read_numbers(self.texts[index], place, gaps)
+            columns.append(replace(column, name=self.sheet.names[index]))
         check_marks({i: self.texts[i] for i in indices}, self.place, self.sheet.separator == ";")
-        return [replace(c, name=self.sheet.names[i]) for i, c in zip(indices, columns, strict=True)]
+        return columns
 
     def parts(self, groups: Iterable[Indices]) -> Iterator["Body"]:
         """The body of each set of rows."""
         columns = {index: np.array(self.cells(index), object) for index in self.texts}
         for rows in groups:
-            texts = {index: _text(cells[rows]) for index, cells in columns.items()}
-            yield replace(self, texts=texts, lines=self.lines[rows])
+            texts = {index: as_lines(cells[rows]) for index, cells in columns.items()}
+            yield replace(self, texts=texts, lines=self.lines[rows], bare={})
 
     def _batches(self) -> Iterator[_Batch]:
         sheet, content = self.sheet, self.sheet.content
         if isinstance(content, Arrays):
             rows = np.arange(1, len(content.columns[0]) + 1)
-            yield rows, lambda index: _text(array_cells(content.columns[index]))
+            yield rows, lambda index: as_lines(array_cells(content.columns[index]))
         elif isinstance(content, list):
             yield self._data(content[sheet.skip :])
-        elif content.count(b"\n") - sheet.skip > limits.SAMPLES:
-            raise InputError(
-                f"{sheet.name}: more than the limit of {limits.SAMPLES:,} lines; thin them out"
-            )
         else:
-            stream, line = io.BytesIO(content), sheet.skip + 1
-            at = sum(map(len, islice(stream, sheet.skip)))
-            for _ in progress.track(range(at, len(content), _PIECE), f"reading {sheet.name}"):
-                text = stream.read(_PIECE) + stream.readline()
+            stream, line = _below(content, sheet.skip), sheet.skip + 1
+            at = stream.tell()
+            for _ in progress.track(range(at, len(content), PIECE), f"reading {sheet.name}"):
+                text = stream.read(PIECE) + stream.readline()
                 end = line + text.count(b"\n")
                 column = split_plain(text, sheet.separator, len(sheet.names))
                 if column and self._are_data(text, column(0)):
@@ -142,7 +166,7 @@ class Body:
             self.skipped.append(row.line)
             if void:  # It may have been data, so no pair spans it.
                 self.voids.append(row.line)
-        return [row.line for row in data], lambda index: _text(row.cells[index] for row in data)
+        return [row.line for row in data], lambda index: as_lines(row.cells[index] for row in data)
 
     def _fitted(self, row: Row) -> Row:
         """The row, unless its number of cells suggests that they are in the wrong columns."""
@@ -163,8 +187,10 @@ class Body:
         return row
 
 
-def _text(cells: Iterable[str]) -> bytes:
-    return ("\n".join(cells) + "\n").encode()
+def _below(content: bytes, skip: int) -> io.BytesIO:
+    stream = io.BytesIO(content)
+    stream.seek(sum(map(len, islice(stream, skip))))
+    return stream
 
 
 def _is_summary(cells: list[str], usual: list[str], summing: bool) -> bool:

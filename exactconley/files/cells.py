@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -24,7 +24,7 @@ _NUMBER_LIKE = re.compile(
     r"\W{0,3}(?:\d++(?![ _-]?[^\W\d]{4}|st|nd|rd|th)|[OolI][.,][\dOolI]|[^\W\d]\d+[.,]\d"
     r"|(?i:inf|infinity)$)|#(?:NAME\?|[A-Z]+(?:/0)?!)"
 )
-_THOUSANDS = r"[-+\u2212]?[1-9]\d{0,2}[%s]\d{3}$"
+_THOUSANDS = rb"(?:[-+]|\xe2\x88\x92)?[1-9]\d{0,2}[%b]\d{3}$"
 
 
 def looks_numeric(cell: str) -> bool:
@@ -34,6 +34,11 @@ def looks_numeric(cell: str) -> bool:
     [True, True, True, False, False, False]
     """
     return bool(cell and (cell in MISSING or _NUMBER_LIKE.match(cell)))
+
+
+def as_lines(cells: Iterable[str]) -> bytes:
+    """A column as one text, with a cell on each line."""
+    return ("\n".join(cells) + "\n").encode()
 
 
 def plain_numbers(text: bytes) -> Floats:
@@ -78,30 +83,18 @@ def _float(cell: str, place: Callable[[int], str], row: int) -> float:
 
 
 def check_marks(
-    columns: dict[int, bytes], place: Callable[[int, int], str], semicolons: bool
+    texts: dict[int, bytes], place: Callable[[int, int], str], semicolons: bool
 ) -> None:
-    """Refuse 1,234 or 1.234 unless the other cells show that it is not in the thousands.
-
-    Each text holds one column, a cell to a line.
-    """
-    if not semicolons and not any(b"," in text for text in columns.values()):
+    """Refuse 1,234 or 1.234 unless the other cells show that it is not in the thousands."""
+    if not semicolons and not any(b"," in text for text in texts.values()):
         return
-    texts = {index: text.decode() for index, text in columns.items()}
-    decimal = {
-        mark
-        for mark in ".,"
-        for text in texts.values()
-        if mark in text and re.search(f"(?m)^(?!{_THOUSANDS % mark}).*[{mark}]", text)
-    }
-    for mark, called in ((".", "point"), (",", "comma")):
-        if decimal == {mark} or (mark == "." and not decimal and not semicolons):
-            continue
-        for index, text in texts.items():
-            if mark in text and (found := re.search(f"(?m)^{_THOUSANDS % mark}", text)):
-                way_out = f"write {found[0]}0 for the first, or remove the thousands separators"
-                if decimal:
-                    way_out = "use one decimal mark throughout, and no thousands separators"
-                raise InputError(
-                    f"{place(index, text.count(chr(10), 0, found.start()))}: {shown(found[0])} is "
-                    f"ambiguous, since its {called} may mark decimals or thousands; {way_out}"
-                )
+    held = [(mark, i, text) for mark in (b".", b",") for i, text in texts.items() if mark in text]
+    decimal = {m for m, _, t in held if re.search(rb"(?m)^(?!%b).*[%b]" % (_THOUSANDS % m, m), t)}
+    for mark, index, text in held:
+        settled = decimal == {mark} or (mark == b"." and not decimal and not semicolons)
+        if not settled and (found := re.search(b"(?m)^" + _THOUSANDS % mark, text)):
+            where, cell = place(index, text.count(b"\n", 0, found.start())), found[0].decode()
+            raise InputError(
+                f"{where}: {shown(cell)} is ambiguous, since {mark.decode()!r} may mark decimals "
+                f"or thousands; write {cell}0 for the first, or remove the thousands separators"
+            )

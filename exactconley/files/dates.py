@@ -20,6 +20,7 @@ from exactconley.files.cells import MISSING
 
 ORIGIN = datetime(1604, 1, 1)
 DAY = 86_400
+YEAR = 366 * DAY
 
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:\w*(?:ry|ch|il|ust|ber)|[eyt])?"
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
@@ -66,11 +67,8 @@ def read_dates(text: bytes, place: Callable[[int], str]) -> list[Floats]:
     # Dates and times of day recur, so where one space or T parts them, each is read once.
     cells, parted = text.decode().split("\n")[:-1], re.match(rb"[\d/.-]+([ T])\d\d?:", text)
     mark = parted[1].decode() if parted else "\n"
-    halves = list(
-        chain.from_iterable(
-            cell.split(mark, 1) if mark in cell else (cell, "0:00") for cell in cells
-        )
-    )
+    split = (cell.split(mark, 1) if mark in cell else (cell, "0:00") for cell in cells)
+    halves = list(chain.from_iterable(split))
     distinct, readings, furthest = dict.fromkeys(halves), [], 0
     for layout in _LAYOUTS:
         day, seconds = cache(partial(_day, layout)), {}
@@ -111,7 +109,7 @@ def _seconds(cell: str, day: Callable[[str], float]) -> float:
 
 
 def _day(layout: str, written: str) -> float:
-    written = re.sub(r"(?i)Q([1-4])", lambda quarter: f" {3 * int(quarter[1]) - 2} ", written)
+    written = re.sub(r"(?i)Q+([1-4])", lambda quarter: f" {3 * int(quarter[1]) - 2} ", written)
     written = re.sub(r"^(\d{4})M?(\d\d)$|(?<=\d)(?:st|nd|rd|th)\b", r"\1 \2", written)
     words = re.findall(r"\d+|[^\W\d]+", _NAMED.sub(lambda name: name[0][:3].lower(), written))
     date = " ".join(word for word in words if word not in _WEEKDAYS)

@@ -11,6 +11,8 @@ import numpy as np
 
 from exactconley import limits
 from exactconley.errors import InputError
+from exactconley.exact.column import Floats
+from exactconley.exact.decimals import Spans
 from exactconley.files.cells import GROUPED, NUMBER
 
 Lines: TypeAlias = Iterator[tuple[int, str]]
@@ -19,6 +21,7 @@ Lines: TypeAlias = Iterator[tuple[int, str]]
 _COMMENT = re.compile(r'\s*(?:(?:#|"#(?=[^"]*"\W*$))(?!N/A|NAME\?|[A-Z]+(?:/0)?!)#*|%+|//|```)')
 _REMARK = re.compile(r"(?<=[\d.])(?:\s+#(?!N/A|NAME\?|[A-Z]+(?:/0)?!)|#(?=\s)).*")
 _DECIMAL_COMMA = re.compile(r"\d,\d")
+PIECE = 1 << 17  # So many bytes stay in the cache.
 SAMPLE = 200  # A layout is judged from this many rows with numbers.
 
 
@@ -33,13 +36,35 @@ class Row(NamedTuple):
 
 def numbered_lines(stream: io.BytesIO, first: int = 1) -> Lines:
     """The lines that are left in a stream, with their numbers."""
-    # Numbers are ASCII, so another encoding's accents can only mar labels.
-    return enumerate((line.decode(errors="replace") for line in stream), first)
+    # Numbers are ASCII, so another encoding's accents can only mar labels, which stay apart.
+    return enumerate((line.decode(errors="backslashreplace") for line in stream), first)
+
+
+def split_bare(
+    stream: io.BytesIO, separator: str | None, shape: tuple[int, int], chosen: Iterable[int]
+) -> dict[int, tuple[Floats, Spans]]:
+    """The floats and the cells of some columns, if all the rest of a stream is finite decimals."""
+    text, start = stream.getvalue(), stream.tell()
+    try:
+        floats = np.loadtxt(stream, delimiter=separator, comments=None, ndmin=2, encoding="ascii")
+    except ValueError:
+        return {}
+    if floats.shape != shape or not np.isfinite(floats).all():
+        return {}
+    # A cell is a run of bytes that are neither space nor separator. The text ends in a newline.
+    codes, edges, before = np.frombuffer(text, np.uint8), [], False
+    for at in range(start, len(text), PIECE):
+        piece = codes[at : at + PIECE]
+        inside = (piece > ord(" ")) & (piece != ord(separator or " "))
+        edges.append(np.flatnonzero(np.diff(inside, prepend=before)).astype(np.int32) + at)
+        before = inside[-1]
+    spans = np.concatenate(edges).reshape(*shape, 2)
+    return {i: (floats[:, i].copy(), Spans(text, *spans[:, i].T)) for i in chosen}
 
 
 def split_plain(text: bytes, separator: str | None, width: int) -> Callable[[int], bytes] | None:
     """The way to each column, a cell to a line, if all lines are plain rows of this width."""
-    text = text.decode(errors="replace").encode()
+    text = text.decode(errors="backslashreplace").encode()
     if separator is None:
         text = text.replace(b"\t", b" ")
         while b"  " in text:

@@ -1,7 +1,7 @@
 """Samples of a map from a file: pairs as they stand, or successive values of a series."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -13,7 +13,6 @@ from exactconley.exact.column import Column, Indices
 from exactconley.exact.numbers import whole
 from exactconley.exact.points import Points
 from exactconley.exact.series import Series
-from exactconley.exact.words import counted
 from exactconley.files.body import Body
 from exactconley.files.series import SeriesColumns, read_series, series_columns
 from exactconley.files.storage import PathLike
@@ -33,9 +32,21 @@ class Reading:
     name: str  # Of the file. The source also names the sheet.
     source: str
     lines: Indices
+    what: str
+    counts: dict[str, int]
     summary: str
-    dimension: int = 1
     series: Series | None = None
+
+    @classmethod
+    def of(
+        cls, body: Body, columns: list[Column], lines: Indices, what: str, counts: dict[str, int]
+    ) -> "Reading":
+        names = body.sheet.file, body.sheet.name
+        return cls(columns, *names, lines, what, counts, body.summary(what, counts))
+
+    @property
+    def dimension(self) -> int:
+        return max(1, len(self.columns) // 2)
 
     def __iter__(self) -> Iterator[Any]:
         if self.dimension == 1:
@@ -119,7 +130,7 @@ def read_run(
     table = Sheet(path, [column], sheet)
     columns = series_columns(table, column, None, time, [], "column")
     body = Body.read(table, [columns.value, *columns.timed], most)
-    series, lines, words = read_series(body, columns)
+    series, lines, what, counts = read_series(body, columns)
     broken = np.isnan(series.values.floats) | np.r_[False, series.following[:-1] < 0]
     # In a single column, an empty first cell is an empty line.
     spaced = body.lines[0] + 1 in body.empty or len(table.names) > 1 or not table.header
@@ -129,26 +140,27 @@ def read_run(
             f"{table.name}, line {line}: a value is missing here, and an orbit can have no gap; "
             "keep the rows on one side of it"
         )
-    return Reading([series.values], table.file, table.name, lines, body.summary(words))
+    return Reading.of(body, [series.values], lines, what, counts)
 
 
 def _successive(columns: SeriesColumns, lags: int, peaks: bool, body: Body) -> Reading:
-    series, lines, words = read_series(body, columns)
+    series, lines, what, counts = read_series(body, columns)
     if peaks:
         series, at = peaks_of(series)
-        lines, words = lines[at], f"{words}, {counted(len(at), 'peak')}"
+        lines, counts["peak"] = lines[at], len(at)
     rows = series.steps(lags)
     if not len(rows[0]):
         more = "another" if lags == 1 else f"{lags} more"
-        raise InputError(f"{body.sheet.name}: no value is followed by {more} in its run: {words}")
+        said = body.summary(what, counts).removeprefix(f"Read {body.sheet.name}: ").rstrip(".")
+        raise InputError(f"{body.sheet.name}: no value is followed by {more} in its run: {said}")
     used = np.zeros(len(series), bool)
     used[np.concatenate(rows)] = True
-    lone = np.sum(~used & ~np.isnan(series.values.floats))
-    words += f", {counted(len(rows[0]), 'pair')}" + f", {lone:,} in no pair" * bool(lone)
+    counts["pair"] = len(rows[0])
+    if lone := np.sum(~used & ~np.isnan(series.values.floats)):
+        counts["in no pair"] = lone
     x, y = series.pairs(lags)
     sides = [x, y] if lags == 1 else [*x.columns, *y.columns]
-    names = body.sheet.file, body.sheet.name
-    return Reading(sides, *names, lines[rows[0]], body.summary(words), lags, series)
+    return replace(Reading.of(body, sides, lines[rows[0]], what, counts), series=series)
 
 
 def _sides(sheet: Sheet, x: Choices, y: Choices, taken: list[int]) -> list[int]:
@@ -168,6 +180,5 @@ def _sides(sheet: Sheet, x: Choices, y: Choices, taken: list[int]) -> list[int]:
 def _pairs(chosen: list[int], body: Body) -> Reading:
     sheet, dimension = body.sheet, len(chosen) // 2
     x, y = sheet.called(chosen[:dimension]), sheet.called(chosen[dimension:])
-    words = f"x from {x} and y from {y}; {counted(len(body.lines), 'pair')}"
-    columns = body.columns(chosen)
-    return Reading(columns, sheet.file, sheet.name, body.lines, body.summary(words), dimension)
+    what, counts = f"x from {x} and y from {y}", {"pair": len(body.lines)}
+    return Reading.of(body, body.columns(chosen), body.lines, what, counts)

@@ -1,7 +1,7 @@
 """One column of a table as a time series: which value follows which."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,8 +10,8 @@ from exactconley.exact.column import Floats, Indices
 from exactconley.exact.series import EVEN, Series
 from exactconley.exact.words import counted
 from exactconley.files.body import Body
-from exactconley.files.clocks import Clock, Steps, counter, follow_time, time_columns
-from exactconley.files.dates import DAY
+from exactconley.files.clocks import Clock, Steps, counts_rows, follow_time, time_columns
+from exactconley.files.dates import DAY, ORIGIN, YEAR
 from exactconley.files.table import Choice, Choices, Sheet
 
 _UNITS = {"day": DAY, "hour": 3600, "minute": 60, "second": 1}
@@ -19,11 +19,12 @@ _SEEN = 10_000  # So many steps show the usual one.
 
 
 class SeriesColumns(NamedTuple):
-    """The columns of the values, of the groups and of the time."""
+    """The columns of the values, of the groups and of the time, which may be ``in_doubt``."""
 
     value: int
     groups: list[int]
     timed: list[int]
+    in_doubt: bool = False
 
 
 def series_columns(
@@ -38,14 +39,16 @@ def series_columns(
         raise InputError(
             f"{sheet.name}: `{option}` takes one column, and not that of a group or the time"
         )
-    if time is None:
-        named, free = ([i for i in c if i not in [value, *taken]] for c in (found, sheet.numeric))
-        timed = named or counter(sheet, free, bool(groups + apart))
-    return SeriesColumns(value, groups, timed)
+    if time is not None or (timed := [i for i in found if i not in [value, *taken]]):
+        return SeriesColumns(value, groups, timed)
+    # An index counts the rows of all the groups together.
+    first = int(sheet.has_index and bool(taken))
+    free = (i for i in sheet.numeric if i >= first and i not in [value, *taken])
+    return SeriesColumns(value, groups, [i for i in free if counts_rows(sheet, i, taken)][:1], True)
 
 
-def read_series(body: Body, columns: SeriesColumns) -> tuple[Series, Indices, str]:
-    """The series, the line of each value, and what was read. No pair spans a gap."""
+def read_series(body: Body, columns: SeriesColumns) -> tuple[Series, Indices, str, dict[str, int]]:
+    """The series, the line of each value, what was read, and how much. No pair spans a gap."""
     (values,) = body.columns([columns.value], gaps=True)
     present = ~np.isnan(values.floats)
     codes, labels = group_codes(body, columns.groups)
@@ -70,21 +73,37 @@ def read_series(body: Body, columns: SeriesColumns) -> tuple[Series, Indices, st
         words += ", in the file's order"
     else:
         steps = follow_time(body, columns.timed, now, then)
+        clock, called = steps.clock, sheet.called(steps.clock.columns)
+        if columns.in_doubt and (steps.backwards or not steps.single.all()):
+            raise InputError(
+                f"{body.place(clock.columns[0], then[steps.single.argmin()])}: the time is "
+                f"ambiguous, since this column {'counts down' if steps.backwards else 'skips'}; "
+                f"give `time` {clock.columns[0] + 1} if it is the time, or else `time` none"
+            )
         _check_steps_agree(body, steps, codes[now], labels)
         earlier, later = (then, now) if steps.backwards else (now, then)
         following[earlier[steps.single]] = later[steps.single]
         gaps += np.sum(~steps.single)
-        name = " and ".join(filter(None, (sheet.names[index] for index in steps.clock.columns)))
-        series = replace(series, times=steps.times, time_name=name)
-        step = _step_text(steps.clock, steps.lengths[steps.single | ~steps.single.any()])
-        words += f", timed by {sheet.called(steps.clock.columns)} in steps of {step}"
+        name = " and ".join(filter(None, (sheet.names[index] for index in clock.columns)))
+        series = replace(series, times=_moments(clock, now, then), time_name=name)
+        step = _step_text(clock, steps.lengths[steps.single | ~steps.single.any()])
+        words += f", timed by {called} in steps of {step}"
         if steps.backwards:
             series, lines = series.take(np.arange(len(lines))[::-1]), lines[::-1]
             words += ", newest first"
-    words += f"; {counted(present.sum(), 'value')}, {np.sum(~present):,} missing"
+    missing = "missing"
     if isinstance(sheet.content, list) and not present.all():
-        words += " (as is any formula with no saved value)"
-    return series, lines, f"{words}, {counted(int(gaps), 'gap')}"
+        missing += " (as is any formula with no saved value)"
+    return series, lines, words, {"value": present.sum(), missing: np.sum(~present), "gap": gaps}
+
+
+def _moments(clock: Clock, now: Indices, then: Indices) -> Any:
+    """The times as a `Series` keeps them: numbers, or dates whose year and century are plain."""
+    if not clock.cycle:
+        return clock.times
+    if clock.cycle <= YEAR or np.ptp(np.sign(clock.times[then] - clock.times[now])):
+        return None
+    return np.datetime64(ORIGIN) + (clock.times * 1e3).round().astype("m8[ms]")
 
 
 def group_codes(body: Body, groups: list[int]) -> tuple[Indices, tuple[str, ...]]:
@@ -129,7 +148,7 @@ def _check_steps_agree(body: Body, steps: Steps, codes: Indices, labels: tuple[s
 def _step_text(clock: Clock, lengths: Floats) -> str:
     step = float(np.median(lengths[:_SEEN]))
     about = "about " * bool(lengths.max() > EVEN * lengths.min())
-    if not clock.dated:
+    if not clock.cycle:
         return f"{about}{step:.6g}"
     for unit, days in (("year", 365.25), ("month", 30.44)):
         if (count := round(step / DAY / days)) and abs(step / DAY - count * days) < 3:

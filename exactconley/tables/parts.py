@@ -1,6 +1,7 @@
 """Cutting samples into the parts that are certified apart: groups, and windows of a series."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -96,27 +97,22 @@ def _from_file(path: Any, reading: dict[str, Any]) -> tuple[list[Part], str]:
     body = replace(
         body, voids=sorted(body.voids + unlabelled), skipped=sorted(body.skipped + unlabelled)
     )
-    parts, tables = [], []
-    for label, part in zip(labels, body.parts(_rows_by_code(codes)), strict=False):
+    parts, said = [], {}
+    counts: Counter[str] = Counter()
+    for label, rows in zip(labels, body.parts(_rows_by_code(codes)), strict=False):
         try:
-            tables.append(read(part))
-            parts.append(Part(label, _samples(tables[-1], label)))
+            table = read(rows)
         except InputError as error:
             problem = str(error).removeprefix(body.sheet.name).lstrip(",: ")
             parts.append(Part(label, problem=problem))
-    # A summary is "Read NAME: the columns and the time; the counts".
-    said = (
-        table.summary.removeprefix(f"Read {table.source}: ").rpartition("; ") for table in tables
-    )
-    series = [table.series.values.floats for table in tables if table.series is not None]
-    missing = sum(np.isnan(values).sum() for values in series)
-    values = f"{counted(sum(map(len, series)) - missing, 'value')}, {missing:,} missing, "
-    return parts, body.summary(
-        f"{counted(len(labels), 'group')} of {body.sheet.called(columns)}, each with "
-        f"{abridged(list(dict.fromkeys(what for what, _, _ in said)), 2, between=', or ')}; "
-        f"{values * bool(series)}{counted(sum(len(table.lines) for table in tables), 'pair')}, "
-        f"{counted(len(parts) - len(tables), 'group')} unread"
-    )
+        else:
+            parts.append(Part(label, _samples(table, label)))
+            said[table.what] = None
+            counts.update(table.counts)
+    unread = sum(bool(part.problem) for part in parts)
+    counts[f"group{'s' * (unread != 1)} unread"] = unread
+    what = f"{counted(len(labels), 'group')} of {body.sheet.called(columns)}, each with "
+    return parts, body.summary(what + abridged(list(said), 2, between=", or "), counts)
 
 
 def _rows_by_code(codes: Indices) -> list[Indices]:

@@ -49,7 +49,6 @@ def test_no_pair_spans_a_gap(gap):
         ("date,v\n3 May,5\n4 May,6\n", "5>6"),
         ("year,month,T\n2023,12,5\n2024,1,6\n", "5>6"),
         ("t,v\n0,5\n1,6\n\n0,7\n1,8\n", "5>6 7>8"),
-        (",v\n0,5\n1,6\n3,7\n4,8\n", "5>6 7>8"),
         (",v\n3,5\n1,6\n2,7\n", "5>6 6>7"),
         ('"x"\n"1" 5\n"2" 6\n', "5>6"),
     ],
@@ -88,7 +87,9 @@ def test_each_group_has_its_own_clock_and_a_blank_row_ends_all():
         ("t\n1\n2\n", {}, "too few columns"),
         ("t,v\n1,\n2,\n", {}, "no value"),
         ("t,v\n1,5\n3,6\n2,7\n", {}, "line 4, .* turns back after line 3"),
-        ("t,v\n1,5\n1,6\n", {}, "`group`"),
+        ("t,v\n1,5\n1,6\n2,7\n", {}, "`group`"),
+        ("t,v\n1,5\n1,6\n", {}, "the time never changes, .* `time`"),
+        (",v\n0,5\n1,6\n3,7\n4,8\n", {}, "line 4, .* skips; give `time` 1 "),
         ("g,v\na,1\n,2\n", {"group": "g"}, "line 3, .*: the group's cell is empty"),
         ("g,v\na,1\nb,2\n", {"group": "g"}, "another in its run: .* 2 groups"),
         ("g,v\n1,1\n1,2\n", {"group": "g", "column": 1}, "not that of a group"),
@@ -150,6 +151,11 @@ def test_a_long_run_is_refused_before_its_end_is_read():
         read_run("s.csv", most=100)
     Path("s.csv").write_text("v\n" + "1.5\n" * 100 + "# the end\n")
     assert len(read_run("s.csv", most=100).lines) == 100
+
+
+def test_labels_in_another_encoding_stay_apart():
+    Path("s.csv").write_text("who,v\nMüller,1\nMöller,5\nMüller,2\nMöller,6\n", "cp1252")
+    assert spelled(ec.read_pairs("s.csv", series=True, group="who")) == "1>2 5>6"
 
 
 def test_every_group_counts():

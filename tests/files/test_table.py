@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exactconley import InputError, limits, read_pairs
-from exactconley.files import body
+from exactconley.files import body, rows
 from exactconley.files.samples import read_run
 
 PAIRS = [["0", "0.25"], ["0.5", "-1.5"], ["1", "0.125"]]
@@ -229,7 +229,10 @@ def test_reading_at_once_agrees_with_reading_by_lines(read, monkeypatch):
             content = content[:at] + generator.choice(pieces) + content[at:]
         contents.append(content)
     fast = list(map(outcome, contents))
-    monkeypatch.setattr(body, "_PIECE", 9)
+    monkeypatch.setattr(rows, "PIECE", 9)
+    assert fast == list(map(outcome, contents))
+    monkeypatch.setattr(body, "split_bare", lambda *_: {})
+    monkeypatch.setattr(body, "PIECE", 9)
     assert fast == list(map(outcome, contents))
     monkeypatch.setattr(body, "split_plain", lambda *_: None)
     assert fast == list(map(outcome, contents))

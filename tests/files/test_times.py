@@ -21,23 +21,20 @@ SPELLINGS = [
     *(("day", "date", f) for f in ("%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%Y%m%d")),
     *(("day", "when", f) for f in ("%d %b %Y", '"%B %d, %Y"', "%d-%b-%y", "%d %B", "%a", "%b %d")),
     *(("day", "Datum", f) for f in ("%Y/%m/%d", "%a %d/%m/%Y", "%d/%m", "%m/%d/%y %I:%M %p")),
-    *(("month", "month", f) for f in ("%Y-%m", "%m/%Y", "%b-%y", "%B %Y", "%b", "%m", "%Y%m")),
+    *(("month", "month", f) for f in ("%Y-%m", "%m/%Y", "%b-%y", "%B %Y", "%b", "%Y%m")),
     *(("month", "Year,Month", f) for f in ("%Y,%m", "%Y,%b", "%Y,%B")),
     ("month", "period", "%YM%m"),
     ("month", "m,yr", "%b,%Y"),
     ("day", "year,month,day", "%Y,%m,%d"),
-    ("day", "Y,M,D", "%Y,%m,%d"),
+    ("day", "day,month,year", "%d,%m,%Y"),
     ("month", "period", "%Y%m"),
     *(("hour", "time", f) for f in ("%I %p", "%Hh%M", "%Y%m%d%H%M")),
-    ("day", "year,doy", "%Y,%j"),
     ("day", "date,year,day", "%d/%m/%Y,%Y,%A"),
     *(("hour", "time", f) for f in ("%H:%M", "%I:%M %p", "%Y-%m-%dT%H:%MZ", "%d.%m.%Y %H:%M")),
-    ("hour", "hour", "%H"),
+    ("hour", "year,month,day,hour", "%Y,%m,%d,%H"),
     ("hour", "date,time", "%d/%m/%Y,%H:%M:%S"),
     ("hour", "date,hour", "%Y-%m-%d,%H"),
-    ("hour", "day,hour", "Day %d,%H"),
     ("second", "clock", "%H:%M:%S.%f"),
-    ("second", "hour,minute,second", "%H,%M,%S"),
     ("second", "time_s", "%s"),
 ]
 
@@ -72,14 +69,50 @@ def test_every_spelling_shows_the_order_and_the_gaps(saved, beat, header, spelli
         ("day,hour", lambda k: f"{k // 4},{6 * k}"),
         ("time", lambda k: f"{6 * k}:00:00"),
         ("time", lambda k: f"{k} s"),
-        ("census", lambda k: 1990 + k),
-        ("site,elapsed days", lambda k: f"a,{7 * k}"),
         ("step,time", lambda k: f"{k},{k / 10}"),
-        ("step,time", lambda k: f"{KEPT.index(k)},{k / 10}"),
     ],
 )
 def test_other_ways_to_count(saved, header, spell):
     assert pairs(saved(f"{header},v", *(f"{spell(k)},{k}" for k in KEPT)), "v") == PAIRS
+
+
+@pytest.mark.parametrize(
+    ("header", "spell"),
+    [
+        ("census", lambda k: 1990 + k),
+        ("site,elapsed days", lambda k: f"a,{7 * k}"),
+        ("depth,visit", lambda k: f"{k * k % 7},{k}"),
+        ("step,time", lambda k: f"{KEPT.index(k)},{k / 10}"),
+    ],
+)
+def test_a_time_in_doubt_must_be_named(saved, header, spell):
+    path = saved(f"{header},v", *(f"{spell(k)},{k}" for k in KEPT))
+    with pytest.raises(InputError, match=r"line 11, .* ambiguous.* `time`"):
+        pairs(path, "v")
+    assert pairs(path, "v", time=header.split(",")[-1]) == PAIRS
+    assert len(pairs(path, "v", time="none")) == len(KEPT) - 1
+
+
+@pytest.mark.parametrize(
+    ("beat", "header", "spelling"),
+    [
+        ("month", "Jahr,Monat", "%Y,%m"),
+        ("day", "Y,M,D", "%Y,%m,%d"),
+        ("day", "year,doy", "%Y,%j"),
+        ("hour", "hour", "%H"),
+        ("hour", "day,time", "%d,%H:%M"),
+    ],
+)
+def test_an_unknown_calendar_bridges_no_gap(saved, beat, header, spelling):
+    path = saved(f"{header},v", *(f"{BEATS[beat](k).strftime(spelling)},{k}" for k in KEPT))
+    with pytest.raises(InputError, match="`time`"):
+        pairs(path, "v")
+
+
+def test_a_count_within_interleaved_groups_is_noticed(saved):
+    path = saved("pot,visit,v", *(f"{pot},{k},{k}" for k in KEPT for pot in "ab"))
+    with pytest.raises(InputError, match="skips; give `time` 2"):
+        pairs(path, "v", group="pot")
 
 
 def test_dates_need_no_header(saved):
@@ -115,7 +148,7 @@ def test_day_and_month_are_in_doubt_only_where_it_matters(saved):
         (["t,v", "1,1", "2,2", ",3"], "line 4, .* the time is missing"),
         (["a,v", "3 May,1", "5 May,2", "4 May,3", "6 May,4"], "line 4, .* turns back"),
         (["day,v", *(f"{k % 7 + 1},{k}" for k in range(14))], "line 9, .* `group`"),
-        (["census,v", *(f"{2000 - k},{k}" for k in range(5))], "name it with `time`"),
+        (["census,v", *(f"{2000 - k},{k}" for k in range(5))], "counts down; give `time` 1"),
     ],
 )
 def test_a_time_that_is_not_understood_is_refused(saved, rows, message):

@@ -61,9 +61,15 @@ def test_a_bad_group_stops_nothing(run):
     assert good["verdict"] == {"kind": "cycle", "period": 2, "proved": True}
     for row, cause in zip(bad, ("line 63", "--time", "no value is followed"), strict=True):
         assert row["verdict"]["kind"] == "undecided" and cause in row["sentence"]
-    assert "4 groups of 'pot'" in err and "59 pairs, 3 groups unread" in err
+    assert "4 groups of 'pot'" in err and "0 gaps, 59 pairs, 3 groups unread" in err
     assert list(pd.read_csv("t.csv", dtype=str).label) == ["007", "typo", "$a$", "'=1+1"]
     assert "$a$" in Path("t.svg").read_text()
+
+
+def test_the_gaps_of_all_groups_are_counted(run):
+    rows = [(pot, t + (t > 58), v) for t, v in enumerate(CALM) for pot in "ab"]
+    _, out, _ = run("--series --each pot", "pot,t,n", rows)
+    assert "120 values, 0 missing, 2 gaps, 116 pairs, 2 in no pair" in out
 
 
 def test_windows_cover_each_group_half_a_window_apart(run):
