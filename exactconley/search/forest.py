@@ -8,6 +8,7 @@ least padded map, and its *type* says which of their intervals it holds and whic
 import heapq
 import math
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -17,6 +18,8 @@ from exactconley.progress import track
 from exactconley.search.ends import Costs, Room
 from exactconley.search.padded import Cycle, PaddedMap, cycles_of
 
+# With up to this many types, a second forest is tried. With more it would double a long search.
+_FEW_TYPES = 32
 # The bisection for a padding stops within this factor. Moving the ends does the rest.
 _LADDER_STEP = 1.25
 # It starts no lower than this, since it takes geometric means.
@@ -47,22 +50,30 @@ class Forest:
         self._ladder: dict[float, PaddedMap] = {}
         self._nodes: dict[int, Node] = {}
 
-    def roots(self) -> list[Node]:
-        """The outermost cycles. Of two types that cross, the cheaper stays, inside their union."""
+    def arrangements(self) -> Iterator[list[Node]]:
+        """The outermost cycles of each forest tried. Each rearranges the nodes' children.
+
+        Of two types that cross, one stays, inside their union: first the cheaper and then, if
+        there are few types, the dearer.
+        """
         hulls = [
             self._least.closure_within([(left[0], right[1])], self._domain)
             for left, right in pairwise(self._intervals)
         ]
         blocks = [*map(merged, self._attractors), *filter(None, hulls)]
         kinds = [self._kind(block) for block in track(blocks, "moving the ends")]
+        yield self._arranged(kinds, 1)
+        if len(set(kinds)) < len(self._nodes) <= _FEW_TYPES:
+            yield self._arranged(kinds, -1)
 
+    def _arranged(self, kinds: list[int], sign: int) -> list[Node]:
         def entry(kind: int) -> tuple[float, int, int]:
-            return self._nodes[kind].cost, kind.bit_count(), kind
+            return sign * self._nodes[kind].cost, kind.bit_count(), sign * kind
 
         queue = sorted(map(entry, kinds))
         kept: list[int] = []
         while queue:
-            kind = heapq.heappop(queue)[2]
+            kind = sign * heapq.heappop(queue)[2]
             crossed = [other for other in kept if other & kind not in (0, other, kind)]
             if crossed:
                 cores = (self._nodes[each].room.inner for each in (kind, *crossed))

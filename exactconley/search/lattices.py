@@ -13,7 +13,7 @@ from exactconley.models.guide import Guide, budget_for, least_padding
 from exactconley.search.ends import Costs, Room
 from exactconley.search.forest import Forest, Node
 from exactconley.search.padded import Cycle, PaddedMap, cycles_of
-from exactconley.search.selection import affordable, choices, outside_in
+from exactconley.search.selection import Choice, affordable, choices, outside_in
 
 # With next to no padding, rough data have thousands of attractors, none of them probable.
 _MOST_UNLIKELY_ATTRACTORS = 32
@@ -50,9 +50,10 @@ class Search:
     def within(self, costs: Costs, t: float, budget: float) -> Iterator[Lattice]:
         """Lattices of blocks of F_t whose cost fits a budget, in the order of preference."""
         least = PaddedMap(self.guide, t)
-        roots = Forest(costs, least, self._runs, least.attractors(self._runs)).roots()
-        fixed = self._fixed(costs, roots)
-        found = choices(fixed or roots, fixed, self._domain is not None, budget)
+        found: list[Choice] = []
+        for roots in Forest(costs, least, self._runs, least.attractors(self._runs)).arrangements():
+            fixed = self._fixed(costs, roots)
+            found += choices(fixed or roots, fixed, self._domain is not None, budget)
         for cycles in affordable(costs, found, budget):
             yield self._lattice(cycles)
 
@@ -69,7 +70,8 @@ class Search:
             least = PaddedMap(self.guide, least_padding(budget))
             attractors = least.attractors(self._runs)
             if len(attractors) <= _MOST_UNLIKELY_ATTRACTORS:
-                nodes += outside_in(Forest(costs, least, self._runs, attractors).roots())
+                for roots in Forest(costs, least, self._runs, attractors).arrangements():
+                    nodes += outside_in(roots)
             if any(node.cost <= budget for node in nodes):
                 return self._lattice([min(nodes, key=lambda node: node.cost).cycle])
         if self._jumps:
