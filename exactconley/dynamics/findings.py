@@ -42,8 +42,8 @@ class Finding:
     every_interpolant: bool = False
     # An orbit's least period, or the number of pieces that an attractor cycles through.
     period: int | None = None
-    # A multiple of an orbit's least period, where that itself is not known.
-    period_divides: int | None = None
+    # On a grid, the steps after which an orbit is back. Its least period divides them.
+    returns: int | None = None
     # A lower bound on the topological entropy.
     entropy: Decimal | None = None
     # The tile in which a connecting orbit ends.
@@ -88,7 +88,7 @@ class Finding:
         if self.kind == "bistability":
             return {"kind": self.kind, "every_interpolant": False, "attractors": self.attractors}
         if self.period is None:
-            return {"kind": self.kind, "period_divides": self.period_divides}
+            return {"kind": self.kind, "period_divides": self.returns}
         return {"kind": self.kind, "period": self.period}
 
     def __str__(self) -> str:
@@ -114,7 +114,7 @@ class Finding:
                 pieces = "rings" if self.ring else "intervals" if place else "pieces"
                 return f"an attractor that cycles through {period} {pieces}{at(', ')}"
             case "periodic-orbit" if period is None:
-                return f"a periodic orbit whose period divides {self.period_divides}"
+                return f"a periodic orbit whose period divides {self.returns}"
             case "periodic-orbit":
                 return f"an orbit of least period {period}{at(' through ')}"
             case "repelling-fixed-point":

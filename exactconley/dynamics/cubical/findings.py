@@ -31,10 +31,8 @@ def findings_in(
         yield InMorseSet(kind="attractor", tile=position, bounds=bounds, period=pieces, ring=ring)
     if returns := first_return(index):
         kind: Kind = "fixed-point" if returns == 1 else "periodic-orbit"
-        least, multiple = (returns, None) if returns == period else (None, returns)
-        yield InMorseSet(
-            kind=kind, tile=position, bounds=bounds, period=least, period_divides=multiple
-        )
+        least = returns if returns == period else None
+        yield InMorseSet(kind=kind, tile=position, bounds=bounds, period=least, returns=returns)
 
 
 def _is_ring(index: ConleyIndex[MatrixMap]) -> bool:

@@ -101,7 +101,8 @@ def test_a_period_that_is_not_proved_least_is_not_stated():
     values = [9, 9, 9, 9, 9, 10, 12, 8, 4, 3, 2, 8, *[14] * 5]
     f = VertexMap(np.array([values]) + 0.5)
     (orbit,) = (each for each in f.graph().findings if each.tile == 2)
-    assert (orbit.period, str(orbit)) == (None, "a periodic orbit whose period divides 2")
+    assert (orbit.period, orbit.returns) == (None, 2)
+    assert str(orbit) == "a periodic orbit whose period divides 2"
     f.check(f.graph())
 
 
