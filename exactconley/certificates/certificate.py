@@ -42,7 +42,7 @@ class Certificate(Result):
     @cached_property
     def verdict(self) -> Verdict:
         """What the system does, in one sentence."""
-        seen = self.complete or self.diagnosis.series is not None
+        seen = (self.complete and not self._on_a_side) or self.diagnosis.series is not None
         if not (found := behaviour(self._deciding(), seen=seen)):
             return self._unproved()
         kind, period, words = found
@@ -128,6 +128,11 @@ class Certificate(Result):
     def _repr_html_(self) -> str:
         return as_html(self.report())
 
+    @property
+    def _on_a_side(self) -> Sequence[Finding]:
+        """The stable orbits that may lie just beyond the box, and so are no findings."""
+        return ()
+
     def _deciding(self) -> Sequence[Finding]:
         """The findings that the verdict may rest on."""
         return self.findings
@@ -140,7 +145,8 @@ class Certificate(Result):
         if self.complete and not self.orbits:
             words = f"every orbit of {self.subject} leaves the box"
         elif self.complete:
-            words = f"{self.subject} has no stable orbit in the box{self._nothing_else()}"
+            place = "that is proved to lie in the box" if self._on_a_side else "in the box"
+            words = f"{self.subject} has no stable orbit {place}{self._nothing_else()}"
         else:
             words = f"nothing shows whether {self.subject} settles, cycles or does something else"
         return Verdict("undecided", None, False, f"Undecided: {words}.")

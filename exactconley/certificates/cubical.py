@@ -71,7 +71,12 @@ class CubicalCertificate(Certificate):
     @property
     def findings(self) -> list[Finding]:
         stable = [each for each in self.orbits if each.stability == "stable"]
+        stable = [each for each in stable if each not in self._on_a_side]
         return [*self.graph.findings, *stable, *filter(None, [self.chaos])]
+
+    @property
+    def _on_a_side(self) -> list[Orbit]:
+        return [o for o in self.orbits if o.stability == "stable" and not o.lies_in(self.box)]
 
     @property
     def complete(self) -> bool:
@@ -125,6 +130,7 @@ class CubicalCertificate(Certificate):
             yield from tensor.caveats(self.model, self.graph)
         else:
             yield from orbits.table(self.orbits, self.limits, self.box)
+            yield from orbits.on_a_side(self._on_a_side)
             yield from orbits.unsettled(self._limits, any(f.entropy for f in self.findings))
 
     def _details(self) -> Iterator[Section]:

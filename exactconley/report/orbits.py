@@ -37,8 +37,18 @@ def table(orbits: Sequence[Orbit], limits: Sequence[Limit | None], box: Box) -> 
         rows.append(("...", "", "", f"{len(orbits) - _ORBITS:,} more, which the JSON lists", ""))
     if rows:
         lead = "Periodic orbits, to within 1 in the last digit shown"
-        lead += " (* the only one in its set):" if alone else ":"
+        lead += " (* no other is in its set):" if alone else ":"
         yield Section(lead, rows, ("set", "period", "type", "points", "multipliers"))
+
+
+def on_a_side(orbits: Sequence[Orbit]) -> Iterator[Section]:
+    """The stable orbits that are no findings."""
+    if orbits:
+        which = "A stable orbit is" if len(orbits) == 1 else f"{len(orbits):,} stable orbits are"
+        yield Section(
+            f"{which} at a side of the box, and may lie just beyond it. The verdict counts only "
+            "those that are proved to lie in the box. Give a box that reaches further there."
+        )
 
 
 def unsettled(limits: Sequence[Limit | None], chaotic: bool) -> Iterator[Section]:

@@ -55,7 +55,7 @@ def follow(f: Map, start: Floats, period: int, grid: Grid, cut: Collection[str])
             if (slope < 1).all():
                 scales = np.tile(_ROOM * (offset / (1 - slope)).max(0), period)
                 boxes = replace(trial, frame=trial.frame * scales[:, None, None])
-                if orbit := slices.proved(boxes):
+                if orbit := slices.proved(boxes, grid.box):
                     return Followed(orbit, slices, boxes)
     return None
 

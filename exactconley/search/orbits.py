@@ -51,7 +51,7 @@ class OrbitSearch:
     def __init__(self, f: Map, grid: Grid, effort: float) -> None:
         self.found: list[Orbit] = []
         self._f, self._effort, self._tried = f, effort, [np.empty((0, f.dimension))]
-        self._lo, self._hi = np.array(grid.box, float).T
+        self._box, (self._lo, self._hi) = grid.box, np.array(grid.box, float).T
         self._units = self._hi - self._lo
         self._longest = int(np.clip(_PERIOD * effort, _PERIOD, limits.ORBIT_PERIOD))
         self._most = int(np.clip(_ORBITS * effort, _ORBITS, limits.ORBITS))
@@ -101,7 +101,7 @@ class OrbitSearch:
         f = self._f
         with suppress(np.linalg.LinAlgError):  # A multiplier is 1, or a derivative is not finite.
             x = closed(f, guess, self._units)
-            if x is None or not self._in_the_box(x):
+            if x is None or not self._within(x, SAME).all():
                 return None
             if (abs(np.vstack(self._tried) - x[0]) < SAME * self._units).all(1).any():
                 return None
@@ -110,16 +110,11 @@ class OrbitSearch:
                 return None
             self._tried.append(x)
             cycles = cycles_around(f, x, self._units)
-            orbit = cycles and proved_orbit(f, *cycles)
-            if orbit and all(map(orbit.differs, self.found)):
+            orbit = cycles and proved_orbit(f, *cycles, self._box)
+            if orbit and all(each.differs(orbit) for each in self.found):
                 self.found.append(orbit)
                 return orbit
         return None
-
-    def _in_the_box(self, x: Floats) -> bool:
-        """Rounding may put an orbit beyond a side. It counts if the map keeps that side."""
-        image = self._f.step(np.clip(x, self._lo, self._hi))
-        return bool(self._within(x, SAME).all() and self._within(image, 0).all())
 
     def _within(self, x: Floats, margin: float) -> Mask:
         reach = margin * self._units

@@ -93,7 +93,7 @@ class Family:
         for _, slices, boxes in followed:
             for k in range(len(slices)):
                 formula, own = self.formula.within(slices.parameters(k)), boxes[k :: len(slices)]
-                orbit = proved_orbit(Map(formula), own, own)
+                orbit = proved_orbit(Map(formula), own, own, self.grid.box)
                 assert orbit is not None
                 yield replace(proved(formula, Grid(self.grid.box, 1), 0), orbits=(orbit,))
 

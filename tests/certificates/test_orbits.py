@@ -9,6 +9,10 @@ import numpy as np
 import pytest
 
 import exactconley as ec
+from exactconley.dynamics.boxes.maps import Map
+from exactconley.dynamics.cubical.grid import Grid
+from exactconley.exact.formula import read_formula, read_parameters
+from exactconley.search.continuation import follow
 
 UNIT, PLANE = ((0, 1),), ((-2, 2), (-0.7, 0.7))
 
@@ -105,7 +109,6 @@ def test_a_window_has_its_stable_cycle_and_is_not_complete(r, period):
         ("x", UNIT),
         ("1 - x", UNIT),
         ("0.6*x - 0.8*y, 0.8*x + 0.6*y", PLANE),
-        ("x/2 - 1e-300", UNIT),  # Its fixed point is outside.
     ],
 )
 def test_no_stable_orbit_is_claimed_where_there_is_none(given):
@@ -182,3 +185,46 @@ def test_the_figure_marks_each_point():
     lines = prove(*henon("7/10")).plot().axes[0].lines
     marked = sorted((line.get_label(), len(line.get_xdata())) for line in lines)
     assert marked == [("saddle orbit", 1), ("saddle orbit", 1), ("stable orbit", 2)]
+
+
+@pytest.mark.parametrize(
+    ("f", "r"),
+    [
+        ("x/2 - 1e-300", 0),
+        ("x/2 - 1e-30 + 1 - 1", 0),  # Floats do not see the small term.
+        ("x/2 + 0.5 + 1e-30", 0),
+        ("x/2 + r", ("0.4", "0.55")),
+        ("x/2 + r", ("-0.01", "0.1")),
+        ("max(0, x/2 - 1e-30) - 1e-40", 0),
+    ],
+)
+def test_an_orbit_beyond_a_side_gives_no_verdict(f, r):
+    result = ec.prove(f, UNIT, cells=8, parameters={"r": r})
+    assert result.verdict.kind == "undecided" and not result.findings
+    assert "no stable orbit that is proved" in str(result) and "just beyond it" in str(result)
+
+
+@pytest.mark.parametrize(
+    ("f", "box", "kind"),
+    [
+        ("0.8*x*(1 - x)", UNIT, "steady"),
+        ("x/2 + r", UNIT, "steady"),
+        ("x + x*(1 - x)*(x - 0.4)", UNIT, "bistable"),  # Terms cancel at 1.
+        ("2.5*x*(1 - x) - x*y, 1.2*x*y", UNIT * 2, "steady"),
+        ("2*y*exp(-y), 0.9*x*exp(-3*y)", ((0, 2),) * 2, "cycle"),  # From one side to the other.
+    ],
+)
+def test_an_orbit_on_a_side_that_the_map_keeps_gives_one(f, box, kind):
+    result = ec.prove(f, box, cells=16, parameters={"r": (0, "0.1")})
+    assert result.verdict.kind == ec.read_certificate(result.to_dict()).verdict.kind == kind
+
+
+def test_a_verdict_that_leaves_out_a_stable_orbit_is_about_nearby_starts():
+    result = prove("x + x*(1 + 1e-30 - x)*(x - 0.4)", UNIT)
+    assert result.complete and "settles at about 0 from nearby starts" in str(result.verdict)
+
+
+@pytest.mark.parametrize(("top", "followed"), [("0.49999", True), ("0.50001", False)])
+def test_a_sweep_follows_no_orbit_out_of_the_box(top, followed):
+    f = read_formula("x/2 + r", "f", "x", parameters=read_parameters({"r": ("0.4", top)}, "x"))
+    assert bool(follow(Map(f), np.array([0.9]), 1, Grid.of(UNIT, 1), ["r"])) == followed

@@ -1,5 +1,6 @@
 """The field ``orbits``: each one's cycle of boxes, points, least period and multipliers."""
 
+from collections.abc import Sequence
 from itertools import combinations
 from math import prod
 from typing import Any, NamedTuple, TypeAlias
@@ -8,9 +9,12 @@ from flint import acb, acb_poly, arb, arb_mat, fmpq
 
 from exactconley import limits
 from exactconley.checker.boxes.arcs import holds, is_arc, local, norm
-from exactconley.checker.boxes.boxes import Box, read_boxes, seen_from
+from exactconley.checker.boxes.boxes import Box, around, read_boxes, seen_from
 from exactconley.checker.cubical.formula import Formula
+from exactconley.checker.cubical.intervals import maximum, minimum
+from exactconley.checker.cubical.rectangles import MANY_BITS
 from exactconley.checker.reading import expect, fields, integer, items, need, numbers, require
+from exactconley.precision import working_precision
 
 _FIELDS = "kind", "period", "points", "multipliers", "stretched", "boxes"
 
@@ -43,7 +47,7 @@ def contains(outer: Box, inner: Box) -> bool:
 
 
 def _orbit(f: Formula, stated: object, name: str) -> Orbit:
-    claims, d = fields(stated, name, _FIELDS, ("outer",)), f.grid.dimension
+    claims, d = fields(stated, name, _FIELDS, ("outer", "kept")), f.grid.dimension
     u = integer(claims["stretched"], f"{name}.stretched")
     boxes = read_boxes(claims["boxes"], f"{name}.boxes", f, u)
     n = len(boxes)
@@ -55,26 +59,52 @@ def _orbit(f: Formula, stated: object, name: str) -> Orbit:
         assert g is not None
         slope = g[1] * slope
 
-    points = [
-        [numbers(side, f"{name}.points[{i}]", 2) for side in items(point, f"{name}.points[{i}]", d)]
-        for i, point in enumerate(items(claims["points"], f"{name}.points", n))
-    ]
-    for box, point in zip(boxes, points, strict=True):
-        held = all(a <= lo and hi <= b for (lo, hi), (a, b) in zip(box.hull(), point, strict=True))
-        need(held, f"{name}.points", "they do not hold the boxes")
+    place = f"{name}.points"
+    points = [_sides(point, place, d) for point in items(claims["points"], place, n)]
+    need(all(map(lies_in, map(Box.hull, boxes), points)), place, "they do not hold the boxes")
     once = any(_misses(point, points[:i] + points[i + 1 :]) for i, point in enumerate(points))
     need(once, f"{name}.period", "the orbit may have a shorter period")
     require(integer(claims["period"], f"{name}.period") == n, f"{name}.period", f"it is {n}")
     kind = "stable-orbit" if u == 0 else "repelling-orbit" if u == d else "saddle-orbit"
     require(claims["kind"] == kind, f"{name}.kind", f"it is {kind}")
     _prove_multipliers(slope, claims["multipliers"], f"{name}.multipliers")
+    if "kept" in claims:
+        _prove_kept(f, boxes, claims["kept"], f"{name}.kept")
 
     outer = read_boxes(claims["outer"], f"{name}.outer", f, u) if "outer" in claims else []
     expect(len(outer) in (0, n), f"{name}.outer", "it must have a box for each point")
     for i, box in enumerate(outer):
-        around = contains(box, boxes[i]) and holds(f, box, outer[(i + 1) % n])
-        need(around, f"{name}.outer", f"box {i} misses the orbit, or has no arc to the next")
+        nested = contains(box, boxes[i]) and holds(f, box, outer[(i + 1) % n])
+        need(nested, f"{name}.outer", f"box {i} misses the orbit, or has no arc to the next")
     return Orbit(points, outer)
+
+
+def lies_in(inner: Sequence[Any], outer: Sequence[Any]) -> bool:
+    """Whether one product of intervals is proved to lie in another."""
+    return all(a <= lo and hi <= b for (lo, hi), (a, b) in zip(inner, outer, strict=True))
+
+
+def _sides(stated: object, name: str, d: int) -> Point:
+    return [numbers(side, name, 2) for side in items(stated, name, d)]
+
+
+@working_precision(MANY_BITS)
+def _prove_kept(f: Formula, boxes: list[Box], stated: object, name: str) -> None:
+    """That a stable orbit lies in a part of the map's box, since points that tend to it do."""
+    part = _sides(stated, name, f.grid.dimension)
+    expect(all(lo <= hi for lo, hi in part), name, "it is empty")
+    need(lies_in(part, f.grid.box), name, "it must be a part of the box")
+    sides = [(arb(lo), arb(hi)) for lo, hi in part]
+    for box in boxes:
+        need(box.stretched == 0, name, "the orbit must be stable")
+        centres = zip(around(box.centre, box.drift), sides, strict=True)
+        # The move from the centre to the nearest point of the part.
+        move = arb_mat([[(a - lo).max(0).union((b - hi).min(0))] for (lo, hi), (a, b) in centres])
+        need(norm((box.inverse * move).tolist()) <= 1, name, "it may miss one of the boxes")
+        pairs = zip(box.hull(), sides, strict=True)
+        values = f.values([(maximum(a, b)[0], minimum(a, b)[1]) for a, b in pairs])
+        image = [values[place] for place in f.outputs]
+        need(None not in image and lies_in(image, part), name, "the map may leave it")
 
 
 def _misses(point: Point, others: list[Point]) -> bool:

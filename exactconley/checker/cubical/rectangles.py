@@ -19,7 +19,7 @@ Image: TypeAlias = Callable[[Cell, int], Sequence[tuple[Any, Any]] | None]
 Rectangle: TypeAlias = tuple[int, ...]
 
 BITS = 128
-_MANY_BITS = 2400  # Enough to add any two floats exactly.
+MANY_BITS = 2400  # Enough to add any two floats exactly.
 # A cell is bisected down to this size to prove continuity, and this often for a narrower image.
 _FINEST, _NARROWINGS = 2**30, 128
 # Bisection may make so many pieces on one level. A long formula gets only so many pieces times
@@ -63,7 +63,7 @@ class Prover:
             return
         name, narrowings = f"{name}, cell {list(cell)}", 0
         parts = deque([(cell, size)])
-        with working_precision(_MANY_BITS):
+        with working_precision(MANY_BITS):
             while parts:
                 part, fineness = parts.popleft()
                 ends = self._image(part, fineness)

@@ -13,6 +13,7 @@ from exactconley.dynamics.boxes.arcs import SLACK, local, strain
 from exactconley.dynamics.boxes.boxes import Boxes
 from exactconley.dynamics.boxes.maps import Map
 from exactconley.dynamics.boxes.orbits import Orbit
+from exactconley.dynamics.findings import Box
 from exactconley.exact.formula import Parameter
 from exactconley.exact.interval import Interval
 
@@ -44,8 +45,8 @@ class Slices:
         f = self.f.sliced(np.tile(self.middles, (len(boxes) // len(self), 1)), self.parts)
         return local(f, boxes, boxes[np.roll(np.arange(len(boxes)), -len(self))])
 
-    def proved(self, boxes: Boxes) -> Orbit | None:
-        """If every slice's cycle is proved, an orbit whose points hold those of all the slices."""
+    def proved(self, boxes: Boxes, box: Box) -> Orbit | None:
+        """If every slice's orbit is proved to lie in the box, one whose points hold them all."""
         # Twice the slack, since a slice's own certificate is proved with other roundings.
         if not (strain(*self.local(boxes), 0) < 1 - 2 * SLACK).all():
             return None
@@ -56,4 +57,6 @@ class Slices:
             return None
         ends = np.stack([lo.min(1), hi.max(1)], -1).tolist()
         points = tuple(tuple((Fraction(a), Fraction(b)) for a, b in point) for point in ends)
-        return Orbit.of(boxes[:: len(self)], outer=None, points=points, multipliers=())
+        orbit = Orbit.of(boxes[:: len(self)], outer=None, points=points, multipliers=())
+        orbit = orbit.keeping(self.f, boxes, box)
+        return orbit if orbit.lies_in(box) else None

@@ -86,3 +86,22 @@ def test_cells_must_visit_the_boxes_in_turn():
     for boxes, left in (halves, [(3,), (4,)]), (whole, []):
         cycle = read_boxes(boxes.packed(), "", f, 0)
         assert sorted(_unsettled(f, [(3,), (4,)], 8, [cycle], "")) == left
+
+
+@pytest.mark.parametrize(
+    ("f", "part", "outcome"),
+    [
+        ("x/2", ["0", "1"], "proved"),
+        ("x/2", ["0", "0"], "proved"),
+        ("x/2", ["-1", "1"], "a part of the box"),
+        ("x/2", ["0", "2"], "a part of the box"),
+        ("x/2", ["1", "0"], "it is empty"),
+        ("x/2 - 1e-30", ["0", "1"], "may leave it"),
+        ("x/2 + 0.5 + 1e-30", ["0", "1"], "may leave it"),
+        ("max(x/2, 5*x - 2)", ["0.5", "0.5"], "may miss"),  # It keeps another fixed point.
+        ("min(x/2 + 0.5, 5*x - 2)", ["0.5", "0.5"], "may miss"),
+        ("3*x + 1e-30", ["0", "1"], "must be stable"),
+    ],
+)
+def test_an_orbit_on_a_side_must_be_kept_in_the_box(f, part, outcome):
+    assert outcome in verdict(changed(true(f, cells=8), "orbits.0.kept", [part]))
