@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from exactconley.certificates import tensor_grids
@@ -14,7 +15,7 @@ from exactconley.dynamics.boxes.orbits import Orbit
 from exactconley.dynamics.boxes.settling import Limit
 from exactconley.dynamics.chaos.finding import Chaos
 from exactconley.dynamics.cubical.morse import MorseGraph, MorseSet
-from exactconley.dynamics.findings import Box, Finding
+from exactconley.dynamics.findings import Box, Finding, bistability
 from exactconley.errors import InputError
 from exactconley.exact.numbers import text
 from exactconley.models.formula import FormulaModel
@@ -68,11 +69,11 @@ class CubicalCertificate(Certificate):
     def morse_graph(self) -> list[MorseSet]:
         return self.morse_sets
 
-    @property
+    @cached_property
     def findings(self) -> list[Finding]:
-        stable = [each for each in self.orbits if each.stability == "stable"]
-        stable = [each for each in stable if each not in self._on_a_side]
-        return [*self.graph.findings, *stable, *filter(None, [self.chaos])]
+        found = [each for each in self.graph.findings if each.kind != "bistability"]
+        found += [o for o in self.orbits if o.stability == "stable" and o.lies_in(self.box)]
+        return [*found, *bistability(found), *filter(None, [self.chaos])]
 
     @property
     def _on_a_side(self) -> list[Orbit]:

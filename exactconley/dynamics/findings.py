@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from itertools import product
 from typing import Any, Literal, TypeAlias, get_args
 
 from exactconley.exact.numbers import decimal_context, decimal_text
@@ -128,7 +129,29 @@ class Finding:
         return f"<finding: {self}>"
 
 
+def disjoint_attractors(findings: Sequence[Finding]) -> list[Finding]:
+    """Stable orbits that are known to differ, and the attractors that hold none of them."""
+    orbits: list[Finding] = []
+    for each in findings:
+        if each.kind == "stable-orbit" and all(_apart(each, other) for other in orbits):
+            orbits.append(each)
+    # Those that indices show are disjoint from each other.
+    attractors = [each for each in findings if each.kind == "attractor"]
+    return orbits + [each for each in attractors if all(_apart(each, o) for o in orbits)]
+
+
+def _apart(one: Finding, other: Finding) -> bool:
+    if None not in (one.tile, other.tile) and one.tile != other.tile:
+        return True
+    pairs = list(product(one.region, other.region))
+    return bool(pairs) and not any(_meet(*pair) for pair in pairs)
+
+
+def _meet(one: Box, other: Box) -> bool:
+    return all(a <= d and c <= b for (a, b), (c, d) in zip(one, other, strict=True))
+
+
 def bistability(findings: Sequence[Finding]) -> list[Finding]:
-    """That finding, if the indices show two attractors or more. Those are disjoint."""
-    count = sum(finding.kind == "attractor" for finding in findings)
+    """That finding, if these show two disjoint attractors or more."""
+    count = len(disjoint_attractors(findings))
     return [Finding(kind="bistability", attractors=count)] if count > 1 else []

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import combinations, product
+from itertools import combinations
 from typing import Any
 
-from exactconley.dynamics.findings import Box, Finding
+from exactconley.dynamics.findings import Finding, disjoint_attractors
 from exactconley.exact.numbers import decimal_context, decimal_text, text
 
 # More points of an orbit, or more attractors, would not fit in a sentence.
@@ -42,7 +42,7 @@ def behaviour(findings: Sequence[Finding], *, seen: bool) -> tuple[str, int | No
 
     A finding is about some orbits only, unless it was ``seen`` in a series or nothing else exists.
     """
-    attractors = _disjoint_attractors(findings)
+    attractors = disjoint_attractors(findings)
     chaos = max((f for f in findings if f.entropy), key=lambda f: f.entropy or 0, default=None)
     chaotic = ""
     if chaos and chaos.entropy:
@@ -66,28 +66,6 @@ def behaviour(findings: Sequence[Finding], *, seen: bool) -> tuple[str, int | No
         words = chaotic.replace("has chaotic orbits", "is chaotic") if seen else chaotic
         return "chaotic", None, f"{words}, and {shape}" if shape else words
     return ("cycle" if period else "ring", period, shape) if shape else None
-
-
-def _disjoint_attractors(findings: Sequence[Finding]) -> list[Finding]:
-    """Stable orbits that are known to differ, and the attractors that hold none of them."""
-    orbits: list[Finding] = []
-    for each in findings:
-        if each.kind == "stable-orbit" and all(_apart(each, other) for other in orbits):
-            orbits.append(each)
-    # Those that indices show are disjoint from each other.
-    attractors = [each for each in findings if each.kind == "attractor"]
-    return orbits + [each for each in attractors if all(_apart(each, o) for o in orbits)]
-
-
-def _apart(one: Finding, other: Finding) -> bool:
-    if None not in (one.tile, other.tile) and one.tile != other.tile:
-        return True
-    pairs = list(product(one.region, other.region))
-    return bool(pairs) and not any(_meet(*pair) for pair in pairs)
-
-
-def _meet(one: Box, other: Box) -> bool:
-    return all(a <= d and c <= b for (a, b), (c, d) in zip(one, other, strict=True))
 
 
 def _does(attractor: Finding) -> str:

@@ -132,6 +132,7 @@ def test_equal_multipliers_and_corners(f):
 def test_two_stable_orbits_in_one_morse_set_are_bistable():
     result = prove("1.01*tanh(x)", ((-1, 1),), cells=2)
     assert len(result.morse_sets) == 1 and result.verdict.kind == "bistable"
+    assert [f.attractors for f in result.findings if f.kind == "bistability"] == [2]
 
 
 def test_sets_that_hold_no_orbit():
