@@ -1,9 +1,9 @@
 """The table of a formula's periodic orbits, and what is proved of the rest of each Morse set."""
 
 from collections.abc import Iterator, Sequence
-from decimal import ROUND_CEILING
+from decimal import ROUND_CEILING, Decimal
 from fractions import Fraction
-from itertools import zip_longest
+from itertools import permutations, zip_longest
 
 from exactconley.dynamics.boxes.orbits import Multiplier, Orbit
 from exactconley.dynamics.boxes.settling import Limit
@@ -15,6 +15,7 @@ from exactconley.report.layout import Section
 # So many orbits are shown, and so many points of each.
 _ORBITS, _POINTS = 12, 4
 _POINT_DIGITS, _MULTIPLIER_DIGITS = 10, 6
+_PLACES = 14  # More decimal places are written with an exponent.
 
 
 def table(orbits: Sequence[Orbit], limits: Sequence[Limit | None], box: Box) -> Iterator[Section]:
@@ -32,7 +33,7 @@ def table(orbits: Sequence[Orbit], limits: Sequence[Limit | None], box: Box) -> 
         points = [_point(each, box) for each in orbit.points[:_POINTS]]
         points[-1] += ", ..." * (len(orbit.points) > _POINTS)
         first = [place], [str(orbit.period)], [orbit.stability]
-        rows += zip_longest(*first, points, map(_multiplier, orbit.multipliers), fillvalue="")
+        rows += zip_longest(*first, points, _multipliers(orbit.multipliers), fillvalue="")
     if len(orbits) > _ORBITS:
         rows.append(("...", "", "", f"{len(orbits) - _ORBITS:,} more, which the JSON lists", ""))
     if rows:
@@ -70,9 +71,13 @@ def _point(point: Box, box: Box) -> str:
     return parts[0] if len(parts) == 1 else f"({', '.join(parts)})"
 
 
-def _multiplier(disc: Multiplier) -> str:
-    parts = disc[:2] if disc.imag else disc[:1]
-    return _near(parts, disc.radius, max(Fraction(1, 10), *map(abs, parts)), _MULTIPLIER_DIGITS)
+def _multipliers(discs: Sequence[Multiplier]) -> Iterator[str]:
+    """Discs that meet hold their multipliers only together, so each is widened to hold them all."""
+    crowded = [a for a, b in permutations(discs, 2) if a.meets(b)]
+    for disc in discs:
+        radius = 2 * sum(each.radius for each in set(crowded)) if disc in crowded else disc.radius
+        size = max(Fraction(1, 10), abs(disc.real), abs(disc.imag))
+        yield _near(disc[:2], Fraction(radius), size, _MULTIPLIER_DIGITS)
 
 
 def _near(parts: Sequence[Fraction], radius: Fraction, size: Fraction, digits: int) -> str:
@@ -81,8 +86,8 @@ def _near(parts: Sequence[Fraction], radius: Fraction, size: Fraction, digits: i
     place, own = (up.divide(*(x or size).as_integer_ratio()).adjusted() for x in (size, radius))
     fine = 2 * radius <= Fraction(10) ** (place + 1 - digits)
     unit = Fraction(10) ** (place := place + 1 - digits if fine else own - 1)
-    real, *imag = (decimal_text(decimal_context().scaleb(round(x / unit), place)) for x in parts)
-    number = f"{real} + {imag[0]}i".replace("+ -", "- ") if imag else real
-    if fine:
-        return number if any(round(x / unit) for x in parts) else f"{0:.{max(0, -place)}f}"
-    return f"{number} +/- {decimal_text(up.divide(*(radius + unit).as_integer_ratio()))}"
+    real, *imag = (Decimal(f"{round(x / unit)}e{place}") for x in parts)
+    style = "f" if -_PLACES <= place <= 0 else "e"  # Zeros before the point would pass for digits.
+    number = f"{real:{style}}" + "".join(f" + {x:{style}}i" for x in imag if x).replace("+ -", "- ")
+    error = decimal_text(up.divide(*(radius + unit).as_integer_ratio()))
+    return number if fine else f"{number} +/- {error}"

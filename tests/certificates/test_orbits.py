@@ -10,8 +10,10 @@ import pytest
 
 import exactconley as ec
 from exactconley.dynamics.boxes.maps import Map
+from exactconley.dynamics.boxes.orbits import Multiplier
 from exactconley.dynamics.cubical.grid import Grid
 from exactconley.exact.formula import read_formula, read_parameters
+from exactconley.report.orbits import _multipliers
 from exactconley.search.continuation import follow
 
 UNIT, PLANE = ((0, 1),), ((-2, 2), (-0.7, 0.7))
@@ -161,6 +163,26 @@ def test_the_report_rounds_honestly():
     wide = str(ec.prove("x/2 + r", UNIT, parameters={"r": ("0.2", "0.3")}))
     middle, radius = map(Fraction, wide.split(" stable  ")[1].split()[:3:2])
     assert middle - radius <= Fraction("0.4") and Fraction("0.6") <= middle + radius < 0.7
+
+
+@pytest.mark.parametrize(
+    ("f", "shown"),
+    [
+        ("12345678*x, y/2", ["1.23457e+7", "0.500000"]),  # Not 12345700.
+        ("x/2, y/2", ["0.500000", "0.500000"]),
+        ("y/2, -x/2", ["0.000000 - 0.500000i", "0.000000 + 0.500000i"]),
+    ],
+)
+def test_a_multiplier_shows_only_its_own_digits(f, shown):
+    assert list(_multipliers(prove(f, PLANE, cells=4).orbits[0].multipliers)) == shown
+
+
+def test_discs_that_meet_are_shown_wide_enough_for_each_to_hold_a_multiplier():
+    # These are Smith's discs for z**2, and the first holds no root.
+    discs = [("0.1", 0, "0.023"), (1, 0, "2.23")]
+    first, _ = _multipliers([Multiplier(*map(Fraction, disc)) for disc in discs])
+    middle, radius = map(Fraction, first.split(" +/- "))
+    assert abs(middle) <= radius
 
 
 def test_a_result_opens_whole():

@@ -35,6 +35,10 @@ class Multiplier(NamedTuple):
     imag: Fraction
     radius: Fraction
 
+    def meets(self, other: "Multiplier") -> bool:
+        distance = (self.real - other.real) ** 2 + (self.imag - other.imag) ** 2
+        return distance <= (self.radius + other.radius) ** 2
+
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Orbit(Finding):
