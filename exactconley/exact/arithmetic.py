@@ -1,8 +1,8 @@
 """The small interval arithmetic that the series are written over, and its two engines."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any, Protocol
+from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
@@ -16,25 +16,8 @@ _CONFIRMED_DIGITS = 1000
 _GUARD_BITS = 24
 # Below this, exp is far under Decimal's range, and mpmath can take minutes to evaluate it.
 _VANISHING = -(2**64)
-# More than cancellation can cost between numbers within the input limits.
-_MOST_EXTRA_BITS = 1 << 18
-
-
-class Arithmetic(Protocol):
-    """Intervals that support + - * / and hold the true result of every operation."""
-
-    bits: int
-
-    def number(self, value: Any) -> Any:
-        """An exact rational as an interval."""
-
-    def exp(self, x: Any) -> Any: ...
-    def sin(self, x: Any) -> Any: ...
-    def sqrt(self, x: Any) -> Any: ...
-    def pi(self) -> Any: ...
-
-    def within(self, bound: Any) -> Any:
-        """An interval that holds [-bound, bound]."""
+# The last is more than cancellation can cost between numbers within the input limits.
+_EXTRA_BITS = [128 * (2**k - 1) for k in range(12)]
 
 
 class Arb:
@@ -100,6 +83,9 @@ class Mpmath:
         return ends[0].union(ends[1])
 
 
+# Its intervals support + - * / and hold the true result of every operation. ``number`` makes one
+# of a rational, and ``within(bound)`` holds [-bound, bound].
+Arithmetic: TypeAlias = Arb | Mpmath
 _mpmath = lru_cache(maxsize=8)(Mpmath)
 
 
@@ -119,9 +105,9 @@ def enclose_probabilities(
     """
     if engine == "auto" and digits > _CONFIRMED_DIGITS:
         engine = "arb"
-    for bits in _precisions(digits):
-        with working_precision(bits):
-            engines: list[Arb | Mpmath] = [] if engine == "arb" else [_mpmath(bits)]
+    for extra in _EXTRA_BITS:
+        with working_precision(bits := bits_for(digits) + 32 + extra):
+            engines: list[Arithmetic] = [] if engine == "arb" else [_mpmath(bits)]
             engines += [] if engine == "mpmath" else [Arb(bits)]
             answers = [[each.ball(value) for value in evaluate(each)] for each in engines]
             hulls = [_hull(*balls) for balls in zip(*answers, strict=True)]
@@ -129,13 +115,6 @@ def enclose_probabilities(
         if all(result.has_digits(digits) for result in results):
             return results
     raise ArithmeticError(f"{digits} digits were not reached with {bits} bits")
-
-
-def _precisions(digits: int) -> Iterator[int]:
-    first, extra = bits_for(digits) + 32, 0
-    while extra <= _MOST_EXTRA_BITS:
-        yield first + extra
-        extra = 2 * extra + 128
 
 
 def _hull(first: arb, second: arb | None = None) -> arb:
