@@ -158,7 +158,7 @@ def _words(finding: Finding) -> str:
         more = ", ..." if len(intervals) > _LISTED_INTERVALS else ""
         words.append("in " + ", ".join(map(_interval, intervals[:_LISTED_INTERVALS])) + more)
     elif "bounds" in finding:
-        lead = "through " if finding["kind"] in _LOCATED else "in "
+        lead = "through " if finding["kind"] in _LOCATED and finding["period"] > 1 else "in "
         words.append(lead + " x ".join(map(_interval, finding["bounds"])))
     if finding.get("every_interpolant"):
         words.append("(certain, for every continuous map through the samples)")
