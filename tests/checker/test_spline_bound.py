@@ -175,6 +175,15 @@ def test_the_precision_rises_until_an_ill_conditioned_posterior_is_sharp(monkeyp
         bounds(*nearly_exact(300), 1, condition)
 
 
+def test_many_cells_do_not_get_the_precision_of_the_elimination(monkeypatch):
+    condition = (0, ["2", "2"], None, "4." + "0" * 299 + "4")
+    monkeypatch.setattr(probability, "_FEW_BITS", 512)
+    monkeypatch.setattr(probability, "_ALL_BITS", 2**16)
+    assert bounds(*nearly_exact(300), 1, condition)[1] < 0.03
+    with pytest.raises(UndecidedError, match="ill-conditioned"):
+        bounds(*nearly_exact(300), 128, condition)
+
+
 @pytest.mark.parametrize("freedom", [1, 2, 7, 400, 10**6])
 def test_the_tail_has_25_digits_everywhere(freedom):
     context = mpmath.mp.clone()

@@ -16,6 +16,9 @@ from exactconley.progress import track
 
 # On nearly exact data H is very ill-conditioned, and elimination widens the balls at every row.
 _PRECISIONS = [512 << doublings for doublings in range(8)]
+# The cells need fewer bits than the elimination, and are many. They share so many bits among
+# them, so that a short certificate cannot ask for minutes, but each may have at least so many.
+_ALL_BITS, _FEW_BITS = 2**23, 2048
 
 
 def prove_probability(
@@ -46,9 +49,12 @@ def failure_bounds(
     binding = [condition for condition in conditions.all() if condition.bounds.ends]
     if not binding:
         return arb(0), arb(0), []
+    most_bits = max(_ALL_BITS // (cells * len(binding)), _FEW_BITS)
     for precision in _PRECISIONS:
         with working_precision(precision):
             cubics = model.posterior()
+        with working_precision(min(precision, most_bits)):
+            cubics = [Cubic(centre * 1, scale * 1) for centre, scale in cubics]  # Rounded.
             least, most = arb(0), arb(0)
             try:
                 for condition in track(binding, "probability"):
