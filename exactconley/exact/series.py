@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from exactconley.errors import InputError
 from exactconley.exact.arguments import listed
 from exactconley.exact.column import Column, Floats, Indices, Mask
 from exactconley.exact.points import Points
@@ -39,7 +40,8 @@ class Series:
     def of(cls, values: Any, name: str = "values") -> "Series":
         """Read a list, an array or a pandas column. NaN, None or a masked value is a gap.
 
-        An index of rising numbers, or of dates, is the time, so a step that it skips is a gap too.
+        An index of dates or numbers is the time, so a step that it skips is a gap too. One of
+        numbers that has no name and is out of order is only row labels.
         """
         if isinstance(values, Series):
             return values
@@ -49,17 +51,23 @@ class Series:
         following = np.where(linked, np.arange(1, len(column) + 1), -1)
         if not hasattr(values, "iloc"):
             return cls(column, following)
-        index = values.index
-        times = np.asarray(index.to_timestamp() if hasattr(index, "asfreq") else index.values)
-        if times.dtype.kind not in "iufM" or len(times) < 2:
+        times, called = _index_times(values.index), str(values.index.name or "")
+        if times is None or len(times) < 2:
             return cls(column, following)
         steps = np.diff(times).astype(float)
-        if times.dtype.kind == "M" and np.all(steps < 0):
-            return cls.of(values.iloc[::-1], name)
-        if not np.all(steps > 0):
+        if np.all(steps > 0):
+            following[:-1][~single_steps(steps)] = -1
+            return cls(column, following, times, called)
+        if not called and values.index.dtype.kind in "iuf":
+            if np.median(steps) == 1:  # Runs that were joined each count from 0 again.
+                following[:-1][steps != 1] = -1
             return cls(column, following)
-        following[:-1][~single_steps(steps)] = -1
-        return cls(column, following, times, str(index.name or ""))
+        if np.all(steps < 0):
+            return cls.of(values.iloc[::-1], name)
+        raise InputError(
+            f"{name}: the time in its index repeats, turns back or is missing; use sort_index(), "
+            "or to_numpy() to keep the order"
+        )
 
     @classmethod
     def chained(cls, x: Column | Points, y: Column | Points) -> "Series | None":
@@ -160,7 +168,7 @@ def single_steps(steps: Floats) -> Mask:
     if steps.max() <= EVEN * steps.min():
         return np.ones(len(steps), bool)
     beats = steps / np.quantile(steps, 0.5, method="lower")
-    even = np.abs(beats - 1) <= EVEN - 1
+    even = np.abs(beats - 1) <= 1 / 5  # Weekly visits are often a day early or late.
     multiples = np.all(even | (np.abs(beats - beats.round()) <= beats / 10))
     if even.mean() >= (1 / 2 if multiples else 2 / 3):
         return np.asarray((beats > 1 / 2) & (beats < 3 / 2))
@@ -170,6 +178,18 @@ def single_steps(steps: Floats) -> Mask:
         return np.asarray(least < 3 / 2)
     # Times that are uneven throughout, such as those of successive peaks, show only long pauses.
     return np.asarray(beats < 10)
+
+
+def _index_times(index: Any) -> NDArray[Any] | None:
+    """A pandas index as dates or signed numbers, if it is either."""
+    times = np.asarray(index.to_timestamp() if hasattr(index, "asfreq") else index.values)
+    if index.inferred_type == "date":
+        return times.astype("M8[D]")
+    if times.dtype.kind == "m":
+        return np.asarray(times / np.timedelta64(1, "s"))
+    if times.dtype.kind in "iuf":
+        return times.astype(float)
+    return times if times.dtype.kind == "M" else None
 
 
 def _is_missing(value: object) -> bool:

@@ -147,7 +147,7 @@ class Body:
         return all(w[:1].isalpha() and not _SUMMARY.fullmatch(w.decode("latin-1")) for w in words)
 
     def _data(self, rows: Iterable[Row]) -> _Batch:
-        sheet, data, summing = self.sheet, [], False
+        sheet, data, summary = self.sheet, [], ""
         usual, first = sheet.first[0].cells, next(iter(self.texts))
         for row in rows:
             cells = row.cells
@@ -158,15 +158,30 @@ class Body:
                 void = True
             elif row.comment:
                 void = any(map(looks_numeric, cells[first : first + 1]))
-            elif summing := _is_summary(cells, usual, summing):
-                void = False
-            elif not (void := bool(_SUMS.intersection(cells).difference(usual))):
+            elif summary := self._summary(row, usual, summary):
+                void = summary not in _SUMS
+            else:
                 data.append(row if len(cells) == len(sheet.names) else self._fitted(row))
                 continue
             self.skipped.append(row.line)
             if void:  # It may have been data, so no pair spans it.
                 self.voids.append(row.line)
         return [row.line for row in data], lambda index: as_lines(row.cells[index] for row in data)
+
+    def _summary(self, row: Row, usual: list[str], before: str) -> str:
+        """The label that makes a row a total or the like, unless the ``usual`` row has one too."""
+        label = next(filter(None, row.cells))
+        word = _SUMMARY.fullmatch(label)
+        # "Max" or "SD" may be a name, unless it follows a total or a mean.
+        starts = word and (word[1] or before) and any(map(looks_numeric, row.cells))
+        if not starts or _SUMMARY.fullmatch(next(filter(None, usual))):
+            label = min(_SUMS.intersection(row.cells).difference(usual), default="")
+        if label and label == before and self.skipped[-1] == row.line - 1:
+            raise InputError(
+                f"{self.sheet.name}, line {row.line}: {shown(label)} is ambiguous, since it may "
+                "label a summary or a group; remove such rows, or rename the group"
+            )
+        return label
 
     def _fitted(self, row: Row) -> Row:
         """The row, unless its number of cells suggests that they are in the wrong columns."""
@@ -191,12 +206,3 @@ def _below(content: bytes, skip: int) -> io.BytesIO:
     stream = io.BytesIO(content)
     stream.seek(sum(map(len, islice(stream, skip))))
     return stream
-
-
-def _is_summary(cells: list[str], usual: list[str], summing: bool) -> bool:
-    """Whether a row starts with "Total" or the like, and the ``usual`` row does not."""
-    word, above = _SUMMARY.fullmatch(next(filter(None, cells))), next(filter(None, usual))
-    if not word or _SUMMARY.fullmatch(above) or not any(map(looks_numeric, cells)):
-        return False
-    # Among names, "Max" or "SD" may be one more, unless it follows a total or a mean.
-    return bool(word[1]) or summing or above[0].isdigit()

@@ -13,15 +13,10 @@ from exactconley.exact.series import single_steps
 from exactconley.files.body import Body
 from exactconley.files.cells import MISSING, as_lines, plain_numbers
 from exactconley.files.dates import DAY, MONTH, YEAR, looks_dated, read_dates
-from exactconley.files.layout import stem
+from exactconley.files.layout import TIMES, names_time, stem
 from exactconley.files.table import Sheet
 
-_NAMES = (
-    "t|time|time.?stamp|date|date.?time|step|time.?step|iteration|generation|beat"
-    "|year|yr|quarter|month|week|day|doy|hour|minute|datum|zeit|jahr|fecha|a[nñ]o|ann[eé]e"
-)
-_TIME_NAME = re.compile(rf"(?:{_NAMES})(?:[ _/.]+(?:in )?(?:[mu]?s|sec|min|h|d))?")
-_TIME_WORD = re.compile(rf"(?i)(?<![a-z])(?:{_NAMES}|elapsed|sec|frame|cycle|index)s?(?![a-z])")
+_TIME_WORD = re.compile(rf"(?i)(?<![a-z])(?:{TIMES}|elapsed|sec|frame|cycle|index)s?(?![a-z])")
 # Columns that spell one date together, and how. The first that fits is taken.
 _CALENDARS = {
     "date time": "{} {}",
@@ -59,9 +54,7 @@ def time_columns(sheet: Sheet) -> list[int]:
     return [
         index
         for index, name in enumerate(sheet.names)
-        # A capital T is as often a temperature or a period.
-        if (_TIME_NAME.fullmatch(stem(name)) and not re.match(r"T(?![a-zA-Z])", name))
-        or (_is_dated(sheet, index) and len(set(sheet.head(index))) > 1)
+        if names_time(name) or (_is_dated(sheet, index) and len(set(sheet.head(index))) > 1)
     ]
 
 
@@ -95,13 +88,12 @@ def follow_time(body: Body, columns: list[int], now: Indices, then: Indices) -> 
     if not found:
         signs = max(map(np.sign, moves), key=lambda way: abs(way.sum()))
         wrong = np.argmax(signs != (-1 if signs.sum() < 0 else 1))
-        problem = (
-            f"repeats or turns back after line {body.lines[now[wrong]]}; sort the rows by time, "
-            "set separate runs apart with a blank row or `group` for each column that names one, or"
-        )
+        problem, way_out = "repeats", "set separate runs apart with `group` or a blank row"
+        if signs[wrong]:
+            problem, way_out = "turns back from", f"sort the rows by time, {way_out}"
         raise InputError(
-            f"{body.place(clocks[0].columns[0], then[wrong])}: the time "
-            f"{problem if signs.any() else 'never changes, so it shows no order;'} {OTHER_TIME}"
+            f"{body.place(clocks[0].columns[0], then[wrong])}: the time {problem} that of line "
+            f"{body.lines[now[wrong]]}; {way_out}, or {OTHER_TIME}"
         )
     steps = found[0]
     for other in found[1:]:
@@ -137,7 +129,7 @@ def _clocks(body: Body, columns: list[int]) -> Iterator[Clock]:
     for index in (index for index in columns if index not in joined):
         if _is_dated(body.sheet, index) or np.isnan(counts := _counts(body, index)).all():
             yield from _dated(body, [index], body.text(index))
-        elif _is_hhmm(counts, body.sheet.head(index)):
+        elif _is_hhmm(counts, body.sheet, index):
             yield Clock([index], 60 * (counts - 40 * (counts // 100)), DAY)
         else:
             yield Clock([index], counts)
@@ -172,13 +164,14 @@ def _dated(body: Body, columns: list[int], text: bytes) -> Iterator[Clock]:
         yield Clock(columns, seconds, cycle)
 
 
-def _is_hhmm(counts: Floats, head: list[str]) -> bool:
-    """Whether these are times like 0945: all could be, and they step more evenly as such."""
+def _is_hhmm(counts: Floats, sheet: Sheet, index: int) -> bool:
+    """Whether all could be times like 0945, and are padded so or step more evenly as such."""
     if np.max(counts) >= 2400 or not np.all(np.isin(counts % 100, range(60)) & (counts >= 0)):
         return False
     plain, timed = (len(np.unique(np.diff(t))) for t in (counts, counts - 40 * (counts // 100)))
-    padded = {len(cell) for cell in head} == {4} and counts.min() < 1000
-    return bool(np.ptp(counts // 100) and (timed < plain or padded))
+    padded = {len(cell) for cell in sheet.head(index)} == {4} and counts.min() < 1000
+    called = re.fullmatch(r"(?i)time(.*hhmm.*)?|hhmm", sheet.names[index])
+    return bool(np.ptp(counts // 100) and (padded or (called and timed < plain)))
 
 
 def _counts(body: Body, index: int) -> Floats:

@@ -11,6 +11,10 @@ from exactconley.files.cells import looks_numeric
 from exactconley.files.rows import SAMPLE, Row
 
 _UNIT = re.compile(r"\[.*\]|\(.*\)|[-=]*")
+TIMES = (
+    "t|time|time.?stamp|date|date.?time|step|time.?step|iteration|generation|beat"
+    "|year|yr|quarter|month|week|day|doy|hour|minute|datum|zeit|jahr|fecha|a[nñ]o|ann[eé]e"
+)
 _NAME = re.compile(r"[^\s,;(\[]+(?: ?[(\[][^()\[\]]*[)\]])?")
 
 
@@ -32,19 +36,25 @@ def stem(name: str) -> str:
     return re.split(r"[(\[]", name, maxsplit=1)[0].strip().casefold()
 
 
+def names_time(name: str) -> bool:
+    """Whether a column is called a time. A capital T is as often a temperature or a period."""
+    called = re.fullmatch(rf"(?:{TIMES})(?:[ _/.]+(?:in )?(?:[mu]?s|sec|min|h|d))?", stem(name))
+    return bool(called) and not re.match(r"T(?![a-zA-Z])", name)
+
+
 def find_layout(
     source: Iterator[Row], name: str, separator: str | None, wanted: Collection[str]
 ) -> Layout:
     """The header is the last row above the data that has a name for each column.
 
-    One that has the ``wanted`` names is preferred, and then one that is no comment.
+    One with the ``wanted`` names is preferred, then one that is no comment, then one with a time.
     """
     rows, data = _first_rows(source, name)
     width = mode(len(_trimmed(row)) for row in reversed(data))
     usual = mode(_shape(row) for row in reversed(data))
     # Settings such as "rate,3.5" may stand above a header, but rows like the others may not.
     plain = next(row for row in data if _shape(row) == usual or _starts_as_data(row, width))
-    body = [row for row in data if row.line >= plain.line]
+    body = data[data.index(plain) :]
 
     def has_wanted(names: list[str]) -> bool:
         return set(map(stem, wanted)) <= set(map(stem, names))
@@ -55,22 +65,23 @@ def find_layout(
         if _is_units(row) or (_shape(row) and (row.comment or not fits)):
             continue
         if names := _names(row, width, body, separator, fits):
-            headers.append((has_wanted(names), not row.comment, row, names))
-    start = next(row for row in data if not _is_title(row, plain))
+            rank = has_wanted(names), not row.comment, any(map(names_time, names))
+            headers.append((rank, row, names))
     header, names = None, [""] * mode(len(row.cells) for row in reversed(body))
     if headers:
-        *_, header, names = max(headers)
+        _, header, names = max(headers)
     elif _is_pandas_header(data, name):
         header, names = data[0], data[0].cells
-    if header and not header.comment:
-        start = next(row for row in data if row.line > header.line)
-    above = [row for row in rows if row.line < start.line]
-    heading = header.line if header else start.line
+    heading = header.line if header and not header.comment else 0
+    start = rows.index(next(row for row in data if row.line > heading))
+    # Comments are counted only from the header on, where they may have been data.
     skipped = [
-        row.line for row in above if row != header and (row.line > heading or not row.comment)
+        row.line
+        for row in rows[:start]
+        if row != header and (not row.comment or (header and row.line > header.line))
     ]
-    first = [row for row in rows[len(above) :] if not row.comment]
-    return Layout(names, header and header.cells, first, above[-1].line if above else 0, skipped)
+    first = [row for row in rows[start:] if not row.comment]
+    return Layout(names, header and header.cells, first, start and rows[start - 1].line, skipped)
 
 
 def _first_rows(source: Iterator[Row], name: str) -> tuple[list[Row], list[Row]]:
@@ -94,7 +105,9 @@ def _first_rows(source: Iterator[Row], name: str) -> tuple[list[Row], list[Row]]
         if enough or len(data) == SAMPLE:
             break
     if not data:
-        raise InputError(f"{name}: there are no numbers in it; give one sample on each line")
+        raise InputError(
+            f"{name}: there are no numbers in it, outside comments; give one sample on each line"
+        )
     return rows, data
 
 
@@ -126,20 +139,17 @@ def _is_pandas_header(data: list[Row], name: str) -> bool:
     """Whether the first row is 0,1,..., which pandas writes above columns that have no names."""
     first, *others = (row.cells for row in data)
     labels = first[1:] if first[0] == "" else first
-    if not others or not labels or labels != [str(k) for k in range(len(labels))]:
+    if not others or labels != [str(k) for k in range(len(labels))]:
         return False
     if first[0] == "":
         return True
     # A person writes few rows, single digits, or whole numbers among short decimals.
-    cells = [cell for row in others for cell in row]
-    longest = max(map(len, cells))
-    kinds = [
-        {c.lstrip("-").isdigit() for c in column if c} for column in zip(*others, strict=False)
-    ]
-    if len(others) < 3 or longest == 1 or (longest < 16 and {True, False} in kinds):
+    longest, columns = max(len(c) for row in others for c in row), zip(*others, strict=False)
+    mixed = any(len({c.lstrip("-").isdigit() for c in column if c}) > 1 for column in columns)
+    if len(others) < 3 or longest == 1 or (longest < 16 and mixed):
         return False
     # A program that writes 1.0 in one row would not write 1 in another.
-    if longest >= 16 and any(re.fullmatch(r"-?\d+[.,]0", cell) for cell in cells):
+    if longest >= 16 and any(re.fullmatch(r"-?\d+[.,]0", c) for row in others for c in row):
         return True
     raise InputError(
         f"{name}, line {data[0].line}: the row is ambiguous, since pandas writes such a header; "
@@ -157,12 +167,6 @@ def _shape(row: Row) -> tuple[int, ...]:
 
 def _starts_as_data(row: Row, width: int) -> bool:
     return len(_trimmed(row)) >= width and looks_numeric(next(filter(None, row.cells)))
-
-
-def _is_title(row: Row, plain: Row) -> bool:
-    """Whether a line has more words and fewer numbers than a row: "Run 5 of the map"."""
-    longer = len(_trimmed(row)) > len(plain.cells) + 1
-    return longer and len(_shape(row)) < len(_shape(plain)) and 0 not in _shape(row)
 
 
 def _is_units(row: Row) -> bool:

@@ -129,16 +129,16 @@ def _runs(body: Body) -> Indices:
 
 
 def _check_steps_agree(body: Body, steps: Steps, codes: Indices, labels: tuple[str, ...]) -> None:
-    """Refuse to pool groups that are each evenly spaced, by different steps: their maps differ."""
+    """Refuse to pool groups if the short steps of one exceed the long steps of another."""
     if len(labels) < 2:
         return
     clock, ordered = steps.clock, steps.lengths[np.lexsort((steps.lengths, codes))]
     group, start, count = np.unique(codes, return_index=True, return_counts=True)
-    usual = ordered[start + count // 6]  # In an even group, the half from here on are alike.
-    even = np.flatnonzero((count > 2) & (ordered[start + 2 * count // 3] <= EVEN * usual))
-    if len(even) and usual[even].max() > EVEN * usual[even].min():
-        ends = even[[usual[even].argmin(), usual[even].argmax()]]
-        one, other = (f"{_step_text(clock, usual[[k]])} in {shown(labels[group[k]])}" for k in ends)
+    short, long = (ordered[start + sixths * count // 6] for sixths in (1, 4))
+    # A single step may be a gap.
+    ends = np.where(count > 1, long, np.inf).argmin(), np.where(count > 1, short, 0).argmax()
+    if count.max() > 1 and short[ends[1]] > EVEN * long[ends[0]]:
+        one, other = (f"{_step_text(clock, short[[k]])} in {shown(labels[group[k]])}" for k in ends)
         raise InputError(
             f"{body.sheet.name}: the groups' time steps differ, with {one} and {other}, so no one "
             "map fits them; use `each` in place of `group`, or give `time` none to pool them anyway"

@@ -59,9 +59,12 @@ def groups(samples: Any, reading: dict[str, Any], lags: int | None) -> tuple[lis
         return _from_file(samples, {**reading, "lags": lags})
     if reading:
         raise InputError(f"`{next(iter(reading))}` applies to a file; give its name, or a mapping")
-    if isinstance(samples, Mapping) or hasattr(samples, "get_group"):
-        items = samples.items() if isinstance(samples, Mapping) else samples
-        return [_given(_label(key), values) for key, values in items], ""
+    if hasattr(samples, "get_group"):
+        # In the frame's own row numbers, the rows of the other groups would look like gaps.
+        counted_rows = hasattr(samples.obj.index, "step") and not samples.obj.index.name
+        samples = {k: rows.reset_index(drop=True) if counted_rows else rows for k, rows in samples}
+    if isinstance(samples, Mapping):
+        return [_given(_label(key), values) for key, values in samples.items()], ""
     return [Part(None, _samples(samples, "values"))], ""
 
 

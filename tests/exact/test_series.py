@@ -1,3 +1,4 @@
+from datetime import date
 from fractions import Fraction
 
 import numpy as np
@@ -70,3 +71,22 @@ def test_an_index_shows_the_order_and_the_gaps():
     assert runs(Series.of(pd.Series([1, 2, None, 4, 5, 6]).dropna())) == [[1, 2], [4, 5, 6]]
     days = pd.to_datetime([f"2024-01-0{day}" for day in (5, 4, 2, 1)])
     assert runs(Series.of(pd.Series([5, 4, 2, 1], days))) == [[1, 2], [4, 5]]
+
+
+@pytest.mark.parametrize(
+    ("values", "index"),
+    [
+        ([5, 4, 2, 1], pd.Index([2005, 2004, 2002, 2001], name="year", dtype="uint16")),
+        ([1, 2, 4, 5], pd.to_timedelta([1, 2, 4, 5], "s")),
+        ([1, 2, 4, 5], [date(2024, 1, day) for day in (1, 2, 4, 5)]),
+        ([1, 2, 4, 5], [0, 1, 0, 1]),
+    ],
+)
+def test_every_kind_of_index_shows_the_order_and_the_gaps(values, index):
+    assert runs(Series.of(pd.Series(values, index))) == [[1, 2], [4, 5]]
+
+
+def test_dates_out_of_order_are_refused():
+    days = pd.to_datetime([f"2024-01-0{day}" for day in (1, 3, 2)])
+    with pytest.raises(ec.InputError, match="sort_index"):
+        Series.of(pd.Series([1, 3, 2], days))

@@ -44,7 +44,7 @@ def test_no_pair_spans_a_gap(gap):
         ("1/3\n0.10000000000000000001\nNA\n", "1/3>0.10000000000000000001"),
         ("t,v\n1,5\n2,\n3,6\n4,7\n,\n5,8\n", "6>7"),
         ("Time (s),v\n0.1,5\n0.2,6\n0.3,7\n0.5,8\n0.6,9\n", "5>6 6>7 8>9"),
-        ("t,v\n0,5\n0.7,6\n1.4,7\n3.1,8\n3.9,9\n", "5>6 6>7 7>8 8>9"),
+        ("t,v\n0,5\n0.5,6\n1.2,7\n2.9,8\n3.9,9\n", "5>6 6>7 7>8 8>9"),
         ("date,v\n2024-01,5\n2024-02,6\n2024-03,7\n2024-05,8\n2024-06,9\n", "5>6 6>7 8>9"),
         ("date,v\n3 May,5\n4 May,6\n", "5>6"),
         ("year,month,T\n2023,12,5\n2024,1,6\n", "5>6"),
@@ -86,9 +86,9 @@ def test_each_group_has_its_own_clock_and_a_blank_row_ends_all():
         ("Counts\n1,52\n2,48\n", {}, "ambiguous"),
         ("t\n1\n2\n", {}, "too few columns"),
         ("t,v\n1,\n2,\n", {}, "no value"),
-        ("t,v\n1,5\n3,6\n2,7\n", {}, "line 4, .* turns back after line 3"),
+        ("t,v\n1,5\n3,6\n2,7\n", {}, "line 4, .* turns back from that of line 3"),
         ("t,v\n1,5\n1,6\n2,7\n", {}, "`group`"),
-        ("t,v\n1,5\n1,6\n", {}, "the time never changes, .* `time`"),
+        ("t,v\n1,5\n1,6\n", {}, "the time repeats that of line 2; .* `time`"),
         (",v\n0,5\n1,6\n3,7\n4,8\n", {}, "line 4, .* skips; give `time` 1 "),
         ("g,v\na,1\n,2\n", {"group": "g"}, "line 3, .*: the group's cell is empty"),
         ("g,v\na,1\nb,2\n", {"group": "g"}, "another in its run: .* 2 groups"),
@@ -156,6 +156,10 @@ def test_a_long_run_is_refused_before_its_end_is_read():
 def test_labels_in_another_encoding_stay_apart():
     Path("s.csv").write_text("who,v\nMüller,1\nMöller,5\nMüller,2\nMöller,6\n", "cp1252")
     assert spelled(ec.read_pairs("s.csv", series=True, group="who")) == "1>2 5>6"
+
+
+def test_units_are_no_header():
+    assert series("time,level\ns,mV\n0,5\n1,6\n3,7\n4,8\n") == "5>6 7>8"
 
 
 def test_every_group_counts():

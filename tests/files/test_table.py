@@ -54,7 +54,7 @@ def separated(separator, decimal="."):
         "Température;Durée\n".encode("cp1252") + separated(";", ",").encode(),
         "sep=;\nx;y\n" + separated(";"),
         "Run 5\n" + ROWS,
-        "Logistic map at r = 3.5\n" + separated(" "),
+        "Logistic map at r = 3.5\nx y\n" + separated(" "),
         "Logistic map, second run\nrate,3.5\n2024-01-02\n\na,b\n" + ROWS,
         "My data,\n,\nx,y\n[m],-\n" + ROWS + ",\n",
         "x (m) y (m)\n----- -----\n" + separated(" "),

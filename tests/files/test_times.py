@@ -124,6 +124,7 @@ def test_dates_need_no_header(saved):
     [
         ([0, 1, 3, 6, 7, 9, 11], [1, 2, 4, 5]),
         ([0, 1, 2, 3, 5.5, 6.5, 7.5], [3]),
+        ([0, 7, 15, 21, 42, 50, 56], [3]),
         ([0, 0.7, 2, 2.6, 3.8, 4.6, 6.1], []),
         ([0, 0.7, 2, 2.6, 60, 60.8, 62.3], [3]),
     ],
@@ -173,6 +174,23 @@ def test_a_total_is_no_value_wherever_its_label_stands(saved):
 def test_subtotals_form_no_group(saved):
     rows = ["pot,v", "a,1", "a,2", "Total,3", "b,4", "b,5", "Total,9"]
     assert pairs(saved(*rows), group="pot") == [(1, 2), (4, 5)]
+
+
+@pytest.mark.parametrize("label", ["mean flow", "Sum"])
+def test_a_group_is_not_dropped_as_a_summary(saved, label):
+    with pytest.raises(InputError, match=r"line 5: .* a summary or a group"):
+        pairs(saved("pot,v", "low,1", "low,2", f"{label},3", f"{label},4"), group="pot")
+
+
+def test_no_pair_spans_a_row_that_may_be_data(saved):
+    assert pairs(saved("a,v", "x,1", "y,2", "average of two,3", "z,4", "w,5")) == [(1, 2), (4, 5)]
+    rows = ["dose,v", "1,1", "1,2", "max,3", "max,4"]
+    assert pairs(saved(*rows), group="dose") == [(1, 2), (3, 4)]
+
+
+def test_a_count_is_no_time_of_day(saved):
+    path = saved("step,v", *(f"{t},{k}" for k, t in enumerate([30, 40, 50, 100, 110])))
+    assert pairs(path) == [(0, 1), (1, 2), (3, 4)]
 
 
 def test_names_and_remarks_are_no_summaries(saved):
@@ -245,4 +263,11 @@ def test_a_series_keeps_its_dates_and_groups(saved):
 def test_groups_with_different_steps_are_not_pooled(saved, step):
     rows = [f"{k},a,1" for k in range(5)] + [f"{step * k},b,2" for k in range(12)]
     with pytest.raises(InputError, match=f"steps differ, with 1 in 'a' and {step} in 'b'"):
+        pairs(saved("day,pot,v", *rows), group="pot")
+
+
+@pytest.mark.parametrize("days", [[0, 1, 2], [0, 1, 2.5, 3.2, 4.6, 5.4, 7]])
+def test_short_or_uneven_groups_must_agree_too(saved, days):
+    rows = [f"{scale * day},{pot},1" for pot, scale in (("a", 1), ("b", 7)) for day in days]
+    with pytest.raises(InputError, match="steps differ"):
         pairs(saved("day,pot,v", *rows), group="pot")

@@ -3,7 +3,7 @@
 import csv
 import json
 import pickle
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from fractions import Fraction
 from pathlib import Path
 
@@ -84,8 +84,12 @@ def test_windows_cover_each_group_half_a_window_apart(run):
 
 def test_pandas_goes_in_and_comes_out():
     frame = pd.DataFrame({"pot": ["a"] * 60 + ["b"] * 60, "n": CALM + ALTERNATING})
-    with ThreadPoolExecutor(2) as executor:
-        table = ec.certify_each(frame.groupby("pot")["n"], executor=executor).to_pandas()
+    moments = np.sort(np.random.default_rng(0).random((2, 60))).ravel()
+    frame = frame.iloc[moments.argsort()].reset_index(drop=True)  # The pots take uneven turns.
+    with ProcessPoolExecutor(2) as executor:
+        table = ec.certify_each(frame.groupby("pot")["n"], executor=executor)
+    assert table[1].certificate.to_dict() == ec.certify(ALTERNATING).to_dict()
+    table = table.to_pandas()
     assert list(table.label) == ["a", "b"] and table.period[1] == 2
     assert 0.95 <= table.probability[1] <= 1
 
