@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any, Protocol
 
 from flint import arb, fmpq
 
@@ -18,6 +18,23 @@ _GUARD_BITS = 24
 _VANISHING = -(2**64)
 # The last is more than cancellation can cost between numbers within the input limits.
 _EXTRA_BITS = [128 * (2**k - 1) for k in range(12)]
+
+
+class Arithmetic(Protocol):
+    """Intervals that support + - * / and hold the true result of every operation."""
+
+    bits: int
+
+    def number(self, value: Any) -> Any:
+        """An exact rational as an interval."""
+
+    def exp(self, x: Any) -> Any: ...
+    def sin(self, x: Any) -> Any: ...
+    def sqrt(self, x: Any) -> Any: ...
+    def pi(self) -> Any: ...
+
+    def within(self, bound: Any) -> Any:
+        """An interval that holds [-bound, bound]."""
 
 
 class Arb:
@@ -83,9 +100,6 @@ class Mpmath:
         return ends[0].union(ends[1])
 
 
-# Its intervals support + - * / and hold the true result of every operation. ``number`` makes one
-# of a rational, and ``within(bound)`` holds [-bound, bound].
-Arithmetic: TypeAlias = Arb | Mpmath
 _mpmath = lru_cache(maxsize=8)(Mpmath)
 
 
@@ -107,7 +121,7 @@ def enclose_probabilities(
         engine = "arb"
     for extra in _EXTRA_BITS:
         with working_precision(bits := bits_for(digits) + 32 + extra):
-            engines: list[Arithmetic] = [] if engine == "arb" else [_mpmath(bits)]
+            engines: list[Arb | Mpmath] = [] if engine == "arb" else [_mpmath(bits)]
             engines += [] if engine == "mpmath" else [Arb(bits)]
             answers = [[each.ball(value) for value in evaluate(each)] for each in engines]
             hulls = [_hull(*balls) for balls in zip(*answers, strict=True)]

@@ -23,7 +23,7 @@ _NUMPY = {
 _COMPOSED: dict[str, Callable[..., Any]] = {
     "square": lambda x: x * x,
     "positive": lambda x: x,
-    "fabs": abs,
+    "fabs": np.absolute,
     "log1p": lambda x: np.log(1 + x),
     "expm1": lambda x: np.exp(x) - 1,
     **dict.fromkeys(("logical_and", "bitwise_and"), lambda a, b: np.where(a, b != 0, 0)),
