@@ -18,12 +18,12 @@ _FREQUENCIES = np.pi * np.arange(1, 13)
 
 def bends(z: Floats) -> Floats:
     """Columns that, with a line, make a smoothing spline of z in [0, 1]."""
-    return np.sin(z[:, None] * _FREQUENCIES) / _FREQUENCIES**2
+    return np.asarray(np.sin(z[:, None] * _FREQUENCIES) / _FREQUENCIES**2)
 
 
 def slopes_of_bends(z: Floats) -> Floats:
     """The derivatives of `bends`."""
-    return np.cos(z[:, None] * _FREQUENCIES) / _FREQUENCIES
+    return np.asarray(np.cos(z[:, None] * _FREQUENCIES) / _FREQUENCIES)
 
 
 class Fit:

@@ -148,7 +148,7 @@ def _changes(rule: Autoregression) -> Iterator[Rival]:
     cuts: list[int] = []
     for cut in _shifts(line.ticks, rule.z):
         cuts = sorted([*cuts, cut])
-        lead = _lead(rule, 1.0 * (ticks[:, None] >= cuts), (len(ticks) / 2) ** len(cuts))
+        lead = _lead(rule, (ticks[:, None] >= cuts).astype(float), (len(ticks) / 2) ** len(cuts))
         yield Rival(lead, f"shifts its level near {' and '.join(map(line.when, cuts))}", windows)
     # The rule itself may change, while the level stays.
     for cut in np.quantile(ticks, np.linspace(0.1, 0.9, 17)).astype(int):

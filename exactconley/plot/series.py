@@ -42,4 +42,5 @@ def draw_series(axes: "Axes", series: Series) -> None:
     if series.times is not None and series.times.dtype.kind == "M":
         from matplotlib.dates import ConciseDateFormatter
 
-        axes.xaxis.set_major_formatter(ConciseDateFormatter(axes.xaxis.get_major_locator()))
+        dates = ConciseDateFormatter(axes.xaxis.get_major_locator())  # type: ignore[no-untyped-call]
+        axes.xaxis.set_major_formatter(dates)

@@ -47,7 +47,7 @@ CASES = {
     "a trend": (T / 60 + noise(1), "changes", None),
     "squares": (T**2, "changes", None),
     "the onset of alternation": (ONSET, "changes", None),
-    "a sinusoid": (np.sin(2 * np.pi * T / 5) + noise(0.03), "repeats", 5),
+    "a sinusoid": (np.sin(2 * np.pi * T / 8) + noise(0.03), "repeats", 8),
     "a sinusoid out of step": (np.sin(2 * np.pi * T / 5.3) + noise(0.03), "repeats", 5.3),
     "quarters": (QUARTERS, "cycle", 4),
     "quarters with gaps": (np.where(T % 23 == 9, np.nan, QUARTERS), "cycle", 4),
