@@ -73,6 +73,11 @@ def leslie() -> Figure:
     return ec.prove(step, [(0, 90), (0, 70)], cells=1024).plot()
 
 
+def bifurcation() -> Figure:
+    """The logistic map's proved bifurcation diagram."""
+    return ec.sweep("r*x*(1 - x)", [(0, 1)], {"r": (2.5, 4)}).plot()
+
+
 def _draw_block(axes: Axes) -> None:
     """The block on both axes, and the square that the graph must stay in."""
     (low, high), colour = BLOCK, COLOURS[0]
@@ -93,6 +98,7 @@ def _point(axes: Axes, words: str, at: tuple[float, float], place: tuple[float, 
 if __name__ == "__main__":
     for name, draw in (
         ("heart", heart),
+        ("bifurcation", bifurcation),
         ("figure", bistability),
         ("concepts", concepts),
         ("tutorials/leslie", leslie),

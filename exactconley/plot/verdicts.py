@@ -9,8 +9,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_BLUE, _ORANGE, _GREEN, _PINK, _SKY, _RED, _YELLOW = COLOURS
-_PROVED = {"steady": _BLUE, "bistable": _PINK, "chaotic": _RED, "ring": _SKY}
+_BLUE, _ORANGE, _GREEN, _PINK, _, _RED, _YELLOW = COLOURS
+_VIOLET = "#5D3A9B"  # A ring often borders a steady state, from which sky blue would not differ.
+_PROVED = {"steady": _BLUE, "bistable": _PINK, "chaotic": _RED, "ring": _VIOLET}
 _PERIODS = {2: _GREEN, 3: _YELLOW, 4: _ORANGE}
 _LONGER_PERIODS = "#8C6D31"
 # An estimate is pale and hatched, so that it cannot be taken for a proof.
