@@ -120,7 +120,7 @@ def leaves_band(case: Case, noise: Callable, size: int, random: np.random.Genera
     side = np.linspace(0, 1, 150 if d == 2 else 25)
     u = np.stack(np.meshgrid(*[side] * d), -1).reshape(-1, d)
     steps = (np.column_stack(case.f(*(lo + (hi - lo) * u).T)) - lo) / (hi - lo) * STEPS
-    for k, band in model.bands(Fraction(19, 20)).bands.items():
+    for k, band in model.bands(Fraction(19, 20))[0].items():
         values = design(u, [n - 3 for n in band.lower.shape])
         lower, upper = values @ band.lower.ravel(), values @ band.upper.ravel()
         if ((steps[:, k] < lower) | (steps[:, k] > upper)).any():

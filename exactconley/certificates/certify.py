@@ -1,29 +1,23 @@
 """`certify`: from samples and options to a certificate."""
 
 import warnings
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 from exactconley.certificates.certificate import Certificate
-from exactconley.certificates.cubical import CubicalCertificate
 from exactconley.certificates.line import LineCertificate
 from exactconley.certificates.options import checked_confidence, checked_precision
 from exactconley.certificates.searching import searched
-from exactconley.certificates.tensor_grids import richest_graph
 from exactconley.diagnosis.diagnosis import Diagnosis
 from exactconley.diagnosis.series import diagnose_pairs
 from exactconley.dynamics.line.blocks import Block, given_ends
 from exactconley.dynamics.line.claims import Claims
 from exactconley.dynamics.line.finest import given_lattice
-from exactconley.dynamics.line.runs import merged
-from exactconley.dynamics.line.samples import Samples
-from exactconley.errors import InputError, RoughSamplesWarning, shown
+from exactconley.errors import InputError, RoughSamplesWarning
 from exactconley.exact.arguments import listed
 from exactconley.exact.numbers import Number
 from exactconley.models.choice import as_samples, chosen_model, refuse_in_several_dimensions
-from exactconley.models.model import NO_CLAIM, LineModel, Precision
-from exactconley.models.tensor.model import TensorModel
+from exactconley.models.model import LineModel, Precision
 
 _BLOCKS = 'a list of blocks, "finest" or None'
 
@@ -66,20 +60,10 @@ def certify(
     diagnosis, chosen = diagnose_pairs(x, y), chosen_model(x, y, sigma2, model, space)
     if isinstance(chosen, LineModel):
         return warned(certify_under(chosen, blocks, domain, *options, diagnosis))
+    from exactconley.certificates.cubical import certify_on_a_grid  # The line need not wait.
+
     refuse_in_several_dimensions({"blocks": blocks, "domain": domain})
     return certify_on_a_grid(chosen, options[0], diagnosis)
-
-
-def certify_on_a_grid(
-    model: TensorModel, confidence: Fraction, diagnosis: Diagnosis
-) -> CubicalCertificate:
-    """`certify` in several variables: one band, and the richest Morse graph that it allows."""
-    claims = model.bands(confidence)
-    graph = richest_graph(model, claims.bands)
-    if not diagnosis.allows_delay_map(graph.findings):
-        graph = replace(graph, levels=(), morse_sets=())
-    chances = model.chances(claims, Precision(), confidence) if graph.morse_sets else NO_CLAIM
-    return CubicalCertificate(model, graph, claims, chances, confidence, diagnosis=diagnosis)
 
 
 def warned(certificate: LineCertificate) -> LineCertificate:
@@ -102,15 +86,7 @@ def certify_under(
         blocks = [given_ends(block) for block in listed(blocks, "blocks", _BLOCKS)]
     if domain is not None:
         domain = given_ends(domain, "the domain")
-    elif isinstance(blocks, list) and not model.interpolates:
-        # A fit's range reaches past the samples, so it is not claimed to be a block.
-        x = model.observations.x
-        sampled = x[int(x.floats.argmin())], x[int(x.floats.argmax())]
-        domain = [pair for block in blocks for pair in block] or [sampled]
-    given = [*(blocks if isinstance(blocks, list) else ()), *([domain] if domain else ())]
-    model = model.with_vertices(end for block in given for pair in block for end in pair)
-    if not model.interpolates:
-        _check_against_the_fit(model.centre, blocks, given)
+    model, domain = model.with_blocks(blocks, domain)
     diagnosis = model.diagnosed(diagnosis)
     blank = LineCertificate(model, confidence, precision, diagnosis=diagnosis)
     if blocks is not None:
@@ -119,25 +95,3 @@ def certify_under(
     if diagnosis.refusal:
         raise InputError(diagnosis.refusal)
     return searched(blank, None if domain is None else Block.of(model.centre, domain, "the domain"))
-
-
-def _check_against_the_fit(
-    fit: Samples, blocks: Any, given: list[list[tuple[Fraction, Fraction]]]
-) -> None:
-    """Refuse blocks in the user's terms, since the edges of a fit are not the user's."""
-    if isinstance(blocks, str):
-        raise InputError(
-            f"blocks: {shown(blocks)} is not a list of blocks; the finest lattice is that of exact "
-            "samples, and noisy ones have none"
-        )
-    for block in given:
-        runs = [(fit.vertex(low, "block"), fit.vertex(high, "block")) for low, high in block]
-        union = Block(fit, merged(run for run in runs if run[0] < run[1]))
-        for start, stop in union.runs:
-            if not union.holds(fit.image((start, stop))):
-                values = fit.y.floats[start : stop + 1]
-                raise InputError(
-                    f"{union} is not a block: the fit maps {fit.describe((start, stop))} onto "
-                    f"about [{values.min():.4g}, {values.max():.4g}], which is not strictly inside "
-                    "it; move its ends, or let the search choose"
-                )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -19,8 +19,8 @@ from exactconley.dynamics.findings import Box, Finding, bistability
 from exactconley.errors import InputError
 from exactconley.exact.numbers import text
 from exactconley.models.formula import FormulaModel
-from exactconley.models.model import CERTAIN, Chances
-from exactconley.models.tensor.model import BandClaim, TensorModel
+from exactconley.models.model import CERTAIN, NO_CLAIM, Chances
+from exactconley.models.tensor.model import Bands, TensorModel
 from exactconley.plot.cubical import morse_figure
 from exactconley.plot.morse import MorseDiagram
 from exactconley.report import cubical, orbits, tensor
@@ -37,7 +37,7 @@ class CubicalCertificate(Certificate):
     model: FormulaModel | TensorModel
     graph: MorseGraph
     # Of samples: the band that the map keeps, on which the graph rests. A formula needs none.
-    claims: BandClaim | None = None
+    claims: Bands | None = None
     chances: Chances = CERTAIN
     confidence: Fraction = Fraction(1)
     # The document that it was read from, if any.
@@ -122,8 +122,8 @@ class CubicalCertificate(Certificate):
         )
 
     def shortfall(self) -> Iterator[Section]:
-        if isinstance(self.model, TensorModel) and self.claims and not self.graph.morse_sets:
-            nearest = tensor_grids.samples_needed(self.model, self.claims.bands)
+        if isinstance(self.model, TensorModel) and not self.graph.morse_sets:
+            nearest = tensor_grids.samples_needed(self.model, self.claims or {})
             yield tensor.shortfall(self.model, self.confidence, nearest)
 
     def _caveats(self) -> Iterator[Section]:
@@ -146,6 +146,17 @@ class CubicalCertificate(Certificate):
         figure = morse_figure(self.graph, diagram, self.names, orbits=self.orbits, chaos=self.chaos)
         figure.supxlabel(self.model.rule(80), fontsize=8.5, parse_math=False)
         return figure
+
+
+def certify_on_a_grid(
+    model: TensorModel, confidence: Fraction, diagnosis: Diagnosis
+) -> CubicalCertificate:
+    """`certify` in several variables: one band, and the richest Morse graph that it allows."""
+    bands, chances = model.bands(confidence)
+    graph = tensor_grids.richest_graph(model, bands)
+    if not (graph.morse_sets and diagnosis.allows_delay_map(graph.findings)):
+        graph, chances = replace(graph, levels=(), morse_sets=()), NO_CLAIM
+    return CubicalCertificate(model, graph, bands, chances, confidence, diagnosis=diagnosis)
 
 
 def unsettled(graph: MorseGraph, limits: tuple[Limit | None, ...]) -> list[MorseSet]:

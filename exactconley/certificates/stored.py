@@ -41,7 +41,7 @@ from exactconley.models.choice import stored_model
 from exactconley.models.formula import FormulaModel
 from exactconley.models.model import Chances, Precision
 from exactconley.models.tensor.band import Band
-from exactconley.models.tensor.model import BandClaim, TensorModel
+from exactconley.models.tensor.model import TensorModel
 from exactconley.progress import track
 
 _WITNESSES = ("sigma2_steps", "cells")
@@ -89,17 +89,14 @@ def _on_a_grid(document: dict[str, Any]) -> CubicalCertificate:
     model = TensorModel.of(x, y, document["model"], document.get("space"))
     posteriors = model.posteriors.items()
     bands = {k: Band.stated(document["band"][k], each.prior.pieces) for k, each in posteriors}
+    confidence, diagnosis = rational(document["confidence"]), diagnose_pairs(x, y)
+    chances = _chances(document)
+    return CubicalCertificate(model, graph, bands, chances, confidence, document, diagnosis)
+
+
+def _chances(document: dict[str, Any]) -> Chances:
     probability, failure = (Enclosure.from_dict(document[k]) for k in ("probability", "failure"))
-    claims, confidence = BandClaim(bands, failure), rational(document["confidence"])
-    return CubicalCertificate(
-        model,
-        graph,
-        claims,
-        Chances(probability, failure),
-        confidence,
-        document,
-        diagnosis=diagnose_pairs(x, y),
-    )
+    return Chances(probability, failure, {k: document[k] for k in _WITNESSES if k in document})
 
 
 def _on_the_line(document: dict[str, Any]) -> LineCertificate:
@@ -108,32 +105,25 @@ def _on_the_line(document: dict[str, Any]) -> LineCertificate:
     model = stored_model(document).with_vertices(
         rational(end) for each in located for pair in each["intervals"] for end in pair
     )
-    probability = Enclosure.from_dict(document["probability"])
-    failure = Enclosure.from_dict(document["failure"])
+    chances = _chances(document)
     # Whatever is computed later gets the digits that the file has, without its two spare ones.
-    written = max(len(end.as_tuple().digits) for end in (failure.lower, probability.lower))
+    ends = chances.failure.lower, chances.probability.lower
+    written = max(len(end.as_tuple().digits) for end in ends)
     precision = Precision(min(max(15, written - 2), limits.DIGITS))
-    witness = {key: document[key] for key in _WITNESSES if key in document}
     confidence = rational(document.get("confidence", "0.95"), "confidence")
     lattice = _lattice(model.centre, document["tiles"]) if document["tiles"] else None
     consequences = tuple(_finding(model.centre, each) for each in located)
     claims = Claims(lattice, conditions, consequences, model.jumps)
     # A certificate that states what rests on a jump keeps it.
-    if claims.jumps and _count_findings(document) > len(claims.findings(model.interpolates)):
+    if claims.jumps and _count_findings(document) > len(claims.findings):
         claims = replace(claims, jumps=())
     if lattice and all("findings" in tile for tile in document["tiles"]):
-        claims = replace(claims, withheld=_unstated(claims.findings(model.interpolates), document))
-    chances, samples = Chances(probability, failure, witness), model.observations
-    rows = _in_turn(samples.x.floats, samples.y.floats) if model.interpolates else None
-    x, y = (side if rows is None else side.take(rows) for side in (samples.x, samples.y))
-    return LineCertificate(
-        model,
-        confidence,
-        precision,
-        claims,
-        chances,
-        diagnosis=model.diagnosed(diagnose_pairs(x, y)),
-    )
+        claims = replace(claims, withheld=_unstated(claims.findings, document))
+    x, y = model.observations.x, model.observations.y
+    if model.interpolates and (rows := _in_turn(x.floats, y.floats)) is not None:
+        x, y = x.take(rows), y.take(rows)
+    diagnosis = model.diagnosed(diagnose_pairs(x, y))
+    return LineCertificate(model, confidence, precision, claims, chances, diagnosis=diagnosis)
 
 
 def _unstated(found: list[Finding], document: dict[str, Any]) -> frozenset[Finding]:

@@ -1,6 +1,7 @@
 """The command line. Each command is a module with ``add_arguments`` and ``run``."""
 
 import argparse
+import gc
 import re
 import sys
 from collections.abc import Sequence
@@ -45,6 +46,8 @@ _NEGATIVE = re.compile(r"-\.?\d|-\w*\(|-[xyz]\W")
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     words = list(sys.argv[1:] if arguments is None else arguments)
+    if arguments is None:  # The process is ours. Frequent collections cost a tenth of a short run.
+        gc.set_threshold(100_000)
     progress.start_clock()
     return status.of(lambda: _run(words))
 

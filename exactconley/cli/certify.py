@@ -9,15 +9,14 @@ exit status: 0 done, 2 bad input, 3 the confidence was missed, or a series has n
 
 import argparse
 import sys
+import warnings
 from collections.abc import Iterator
 from dataclasses import replace
-from fractions import Fraction
 from typing import Any
 
 from exactconley.certificates.certificate import Certificate
-from exactconley.certificates.certify import certify_on_a_grid, certify_under
+from exactconley.certificates.certify import certify
 from exactconley.certificates.line import LineCertificate
-from exactconley.certificates.options import checked_confidence, checked_precision
 from exactconley.cli import each, outputs, status
 from exactconley.cli.options import (
     add_model_options,
@@ -26,14 +25,10 @@ from exactconley.cli.options import (
     read_samples,
     space_option,
 )
-from exactconley.diagnosis.diagnosis import Diagnosis
-from exactconley.diagnosis.series import diagnose_pairs
-from exactconley.errors import InputError, shown
+from exactconley.errors import InputError, RoughSamplesWarning, shown
 from exactconley.files.documents import json_text
 from exactconley.files.storage import write_whole
-from exactconley.models.brownian.model import Brownian, known_variance
-from exactconley.models.choice import chosen_model, refuse_in_several_dimensions
-from exactconley.models.model import LineModel, Precision
+from exactconley.models.choice import refuse_in_several_dimensions
 from exactconley.progress import track
 from exactconley.report import line
 from exactconley.report.layout import Section, as_text
@@ -83,44 +78,40 @@ def run(options: argparse.Namespace) -> int:
     if options.each or options.window is not None:
         return each.run(options)
     table = read_samples(options)
-    outputs.check(options, table.name, options.lattice_dot)
+    outputs.check(options, table.name)
     if table.dimension > 1:
         flags = {f"--{name}": vars(options)[name.replace("-", "_")] for name in _ONLY_ON_THE_LINE}
         refuse_in_several_dimensions(flags)
-    confidence = checked_confidence(options.confidence)
-    precision = checked_precision(options.digits, options.engine)
-    x, y = table
-    space = space_option(options.space, table.dimension)
-    diagnosis = diagnose_pairs(x, y)
-    model = chosen_model(x, y, options.sigma2, None, space, table.place)
-    if isinstance(model, LineModel):
-        return _on_the_line(model, diagnosis, confidence, precision, options)
-    certificate = certify_on_a_grid(model, confidence, diagnosis)
-    outputs.write_and_print(options, certificate)
-    return status.UNDECIDED if _missed(certificate) else status.DONE
+    if options.edges and options.sigma2 in (None, "estimate"):
+        raise InputError("an edge's probability needs Brownian bridges with a known sigma2")
+    if options.largest_sigma2 and options.sigma2 is None:
+        raise InputError("--largest-sigma2 belongs to the Brownian model; leave it out")
+    blocks = options.block and [_intervals(block, "--block") for block in options.block]
+    with warnings.catch_warnings(action="ignore", category=RoughSamplesWarning):  # It is reported.
+        certificate = certify(
+            *table,
+            space=space_option(options.space, table.dimension),
+            blocks="finest" if options.finest else blocks,
+            domain=None if options.domain is None else _intervals(options.domain, "--domain"),
+            **{name: vars(options)[name] for name in ("sigma2", "confidence", "digits", "engine")},
+        )
+    missed = not (options.block or options.finest) and _missed(certificate)
+    if isinstance(certificate, LineCertificate):
+        _write_and_print(certificate, options, missed)
+    else:
+        outputs.write_and_print(options, certificate)
+    return status.UNDECIDED if missed else status.DONE
 
 
 def _missed(certificate: Certificate) -> bool:
     """Whether a search fell short. Of a series, only a proved verdict is an answer."""
-    return not (certificate.verdict.proved if certificate.diagnosis.series else certificate.reached)
+    is_series = certificate.diagnosis.series is not None
+    return not certificate.reached or (is_series and not certificate.verdict.proved)
 
 
-def _on_the_line(
-    model: LineModel,
-    diagnosis: Diagnosis,
-    confidence: Fraction,
-    precision: Precision,
-    options: argparse.Namespace,
-) -> int:
-    if options.edges:
-        known_variance(model, "an edge's probability")
-    if options.largest_sigma2 and not isinstance(model, Brownian):
-        raise InputError("--largest-sigma2 belongs to the Brownian model; leave it out")
-    blocks = options.block and [_intervals(block, "--block") for block in options.block]
-    domain = None if options.domain is None else _intervals(options.domain, "--domain")
-    chosen = "finest" if options.finest else blocks
-    certificate = certify_under(model, chosen, domain, confidence, precision, diagnosis)
-    missed = certificate.searched and _missed(certificate)
+def _write_and_print(
+    certificate: LineCertificate, options: argparse.Namespace, missed: bool
+) -> None:
     if options.tightened:
         certificate = certificate.tightened()
 
@@ -130,15 +121,15 @@ def _on_the_line(
         write_whole(options.lattice_dot, certificate.lattice_dot())
 
     if options.json:
+        diagnosis = certificate.diagnosis
         if missed:
             why = f"{certificate.verdict}\n{diagnosis.next_step}" if diagnosis.series else ""
             print(why or as_text(certificate.shortfall()), end="\n\n", file=sys.stderr)
-        if warning := certificate.diagnosis.warning:
-            print(f"Warning: {warning}", file=sys.stderr)
+        if diagnosis.warning:
+            print(f"Warning: {diagnosis.warning}", file=sys.stderr)
         print(json_text(_with_requests(document, certificate, options)), end="")
     else:
         print(as_text(certificate.report(_requested(certificate, options))))
-    return status.UNDECIDED if missed else status.DONE
 
 
 def _requested(certificate: LineCertificate, options: argparse.Namespace) -> Iterator[Section]:
@@ -154,7 +145,7 @@ def _requested(certificate: LineCertificate, options: argparse.Namespace) -> Ite
         yield Section(f"The largest sigma2 at which this lattice keeps the confidence: {largest}")
     if options.edges:
         yield line.edge_table(certificate, "Edges:", track(certificate.domain.edges(), "edges"))
-    elif isinstance(certificate.model, Brownian) and certificate.tiles:
+    elif certificate.sigma2 is not None and certificate.tiles:
         yield line.edge_table(certificate, "Weakest edges:", certificate.weakest())
 
 

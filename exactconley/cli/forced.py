@@ -7,13 +7,13 @@ certify. Samples that could be noise are refused. What is not proved may still b
 import argparse
 import sys
 
-from exactconley.cli import status
+from exactconley.cli import outputs, status
 from exactconley.cli.options import add_sample_options, read_samples
 from exactconley.dynamics.line.forcing.prove import forced
 from exactconley.errors import InputError
 from exactconley.files.documents import json_text
-from exactconley.files.figures import figure_format, save_figure
-from exactconley.files.storage import check_outputs, write_whole
+from exactconley.files.figures import save_figure
+from exactconley.files.storage import write_whole
 from exactconley.plot.forced import plot_forced
 
 EXAMPLE = "exactconley forced counts.csv --series population --error 0.001"
@@ -34,10 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    if options.plot is not None:
-        figure_format(options.plot)
     table = read_samples(options)
-    check_outputs(table.name, options.output, options.plot)
+    outputs.check(options, table.name)
     x, y = table
     try:
         result = forced(x, y, error=options.error, place=table.place)

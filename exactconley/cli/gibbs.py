@@ -11,16 +11,15 @@ from fractions import Fraction
 from typing import Any
 
 from exactconley import gibbs, limits
-from exactconley.cli import status
+from exactconley.cli import outputs, status
 from exactconley.cli.options import add_table_options, naming_flags
 from exactconley.errors import InputError, shown
 from exactconley.exact.enclosure import Enclosure
 from exactconley.exact.formula import Source
 from exactconley.exact.numbers import rational, text, whole
 from exactconley.files.documents import json_text
-from exactconley.files.figures import figure_format, save_figure
+from exactconley.files.figures import save_figure
 from exactconley.files.samples import read_run
-from exactconley.files.storage import check_outputs
 from exactconley.gibbs.priors import Box, Finite, Range, check_grid_size, closed_range
 from exactconley.plot.gibbs import plot_posterior
 
@@ -54,9 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    if options.plot is not None:
-        figure_format(options.plot)
-        check_outputs(options.file, options.plot)
+    outputs.check(options, options.file)
     if options.period is not None and options.attractor_block is None:
         raise InputError("--period needs --attractor-block; give the intervals")
     ranges = [_range(ends, "--mass") for ends in options.mass]

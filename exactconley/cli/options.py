@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from exactconley.dynamics.line.samples import Samples
 from exactconley.errors import InputError, shown
 from exactconley.exact.arithmetic import ENGINES
 from exactconley.files.samples import Reading, read_pairs
@@ -73,6 +74,9 @@ def read_samples(options: argparse.Namespace) -> Reading:
     if table.dimension > 1 and not options.several:
         way_out = "leave out --lags" if options.series else "give --x and --y one column each"
         raise InputError(f"this command takes maps of one variable; {way_out}, or use certify")
+    if table.dimension == 1 and vars(options).get("sigma2") is not None:
+        x, y = table
+        Samples.of(x, y, table.place)  # So that a message names the file's line.
     return table
 
 

@@ -1,14 +1,16 @@
-"""The files that a certificate is written to, alike in `certify` and `prove`."""
+"""The files that commands write: certificates, tables and figures."""
 
 import argparse
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from exactconley.certificates.certificate import Certificate
 from exactconley.files.documents import json_text
 from exactconley.files.figures import figure_format
 from exactconley.files.storage import check_outputs, write_whole
-from exactconley.tables.table import Table, table_format
+
+if TYPE_CHECKING:
+    from exactconley.certificates.certificate import Certificate
+    from exactconley.tables.table import Table
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> Callable[..., object]:
@@ -21,15 +23,15 @@ def add_output_options(parser: argparse.ArgumentParser) -> Callable[..., object]
     return add
 
 
-def check(options: argparse.Namespace, source: str, *more: str | None) -> None:
+def check(options: argparse.Namespace, source: str) -> None:
     """Refuse outputs that cannot be written, or would replace the input, before any work."""
-    if options.plot:
+    if options.plot is not None:
         figure_format(options.plot)
-    check_outputs(source, options.output, options.plot, options.dot, *more)
+    check_outputs(source, *map(vars(options).get, ("output", "plot", "dot", "lattice_dot")))
 
 
 def write(
-    options: argparse.Namespace, certificate: Certificate, document: Any, **drawing: Any
+    options: argparse.Namespace, certificate: "Certificate", document: Any, **drawing: Any
 ) -> None:
     """Write the files that were asked for. ``drawing`` goes to the certificate's ``plot``."""
     if options.output:
@@ -40,7 +42,7 @@ def write(
         write_whole(options.dot, certificate.morse_graph_dot())
 
 
-def write_and_print(options: argparse.Namespace, certificate: Certificate) -> None:
+def write_and_print(options: argparse.Namespace, certificate: "Certificate") -> None:
     """`write`, and then print the report or the certificate."""
     document = certificate.to_dict() if options.json or options.output else {}
     write(options, certificate, document)
@@ -49,14 +51,14 @@ def write_and_print(options: argparse.Namespace, certificate: Certificate) -> No
 
 def check_table(options: argparse.Namespace, source: str) -> None:
     """`check`, for a table of verdicts."""
+    from exactconley.tables.table import table_format
+
     if options.output:
         table_format(options.output)
-    if options.plot:
-        figure_format(options.plot)
-    check_outputs(source, options.output, options.plot)
+    check(options, source)
 
 
-def write_table(options: argparse.Namespace, table: Table[Any]) -> None:
+def write_table(options: argparse.Namespace, table: "Table[Any]") -> None:
     """Write the files that were asked for, and print the table or its JSON."""
     if options.output:
         table.save(options.output)

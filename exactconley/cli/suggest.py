@@ -9,7 +9,6 @@ from exactconley.cli.options import (
     read_samples,
     space_option,
 )
-from exactconley.dynamics.line.samples import Samples
 from exactconley.files.documents import json_text
 from exactconley.sampling.explore import suggest
 
@@ -26,9 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    x, y = table = read_samples(options)
-    if options.sigma2 is not None:
-        Samples.of(x, y, table.place)  # So that a message names the file's line.
+    x, y = read_samples(options)
     places = suggest(
         x,
         y,

@@ -15,11 +15,11 @@ from collections import Counter
 from typing import Any
 
 from exactconley import sync
-from exactconley.cli import status
+from exactconley.cli import outputs, status
 from exactconley.errors import InputError
 from exactconley.files.documents import json_text
-from exactconley.files.figures import figure_format, save_figure
-from exactconley.files.storage import check_outputs, label
+from exactconley.files.figures import save_figure
+from exactconley.files.storage import label
 from exactconley.plot.sync import plot_parts, pose_positions
 from exactconley.sync.cut import METHODS
 from exactconley.sync.graph_files import read_graph
@@ -37,9 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    if options.plot:
-        figure_format(options.plot)
-        check_outputs(options.file, options.plot)
+    outputs.check(options, options.file)
     source = read_graph(options.file)
     try:
         graph = sync.Connection(

@@ -1,9 +1,8 @@
 """The one place that decides which model a call, or a stored certificate, has."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from math import isqrt
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from exactconley.dynamics.line.samples import Samples
 from exactconley.dynamics.space import Space
@@ -16,22 +15,21 @@ from exactconley.models.brownian.model import Brownian, EstimatedVariance, Known
 from exactconley.models.brownian.variance import UnknownVariance, increment_sum
 from exactconley.models.model import LineModel
 from exactconley.models.spline.model import FEWEST_SAMPLES, SplineModel
-from exactconley.models.tensor.model import TensorModel
+
+if TYPE_CHECKING:
+    from exactconley.models.tensor.model import TensorModel
 
 
 def chosen_model(
-    x: Any,
-    y: Any,
-    sigma2: Number = None,
-    stated: Any = None,
-    space: Any = None,
-    place: Callable[[int], str] = "sample {}".format,
-) -> LineModel | TensorModel:
+    x: Any, y: Any, sigma2: Number = None, stated: Any = None, space: Any = None
+) -> "LineModel | TensorModel":
     """The model that the options of `certify` ask for, given the result of `as_samples`."""
-    if isinstance(x, Points):
-        refuse_in_several_dimensions({"sigma2": sigma2})
-        return TensorModel.of(x, y, stated, space)
-    return model_for(x, y, sigma2, stated, space, place)
+    if not isinstance(x, Points):
+        return model_for(x, y, sigma2, stated, space)
+    from exactconley.models.tensor.model import TensorModel  # A run on the line need not wait.
+
+    refuse_in_several_dimensions({"sigma2": sigma2})
+    return TensorModel.of(x, y, stated, space)
 
 
 def as_samples(x: Any, y: Any) -> tuple[Column, Column] | tuple[Points, Points]:
@@ -52,19 +50,14 @@ def refuse_in_several_dimensions(options: dict[str, Any]) -> None:
 
 
 def model_for(
-    x: Any,
-    y: Any,
-    sigma2: Number = None,
-    stated: Any = None,
-    space: Any = None,
-    place: Callable[[int], str] = "sample {}".format,
+    x: Any, y: Any, sigma2: Number = None, stated: Any = None, space: Any = None
 ) -> LineModel:
-    """`chosen_model`, for two columns of numbers. ``place`` names a row in a message."""
+    """`chosen_model`, for two columns of numbers."""
     if sigma2 is None:
         return SplineModel.of(x, y, stated, Space.of(space))
     if stated is not None:
         raise InputError("model states a spline, and sigma2 asks for Brownian bridges; give one")
-    return Brownian.of(x, y, sigma2, Space.of(space), place)
+    return Brownian.of(x, y, sigma2, Space.of(space))
 
 
 class Start(NamedTuple):

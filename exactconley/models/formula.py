@@ -1,7 +1,6 @@
 """A map that is known exactly. All that follows from it is certain, for all its parameters."""
 
 from dataclasses import dataclass
-from fractions import Fraction
 from textwrap import shorten
 from typing import Any
 
@@ -10,7 +9,7 @@ from exactconley.errors import InputError
 from exactconley.exact.formula import Parameter
 from exactconley.exact.numbers import text
 from exactconley.exact.words import abridged
-from exactconley.models.model import CERTAIN, Chances, Description, Draws, Model, Precision
+from exactconley.models.model import Description, Draws, Model
 
 
 @dataclass(frozen=True)
@@ -20,9 +19,6 @@ class FormulaModel(Model[None]):
     text: str
     names: tuple[str, ...]
     parameters: tuple[Parameter, ...] = ()
-
-    def chances(self, claims: None, precision: Precision, needed: Fraction) -> Chances:
-        return CERTAIN
 
     def draws(self, claims: None) -> Draws:
         raise InputError("a formula's certificate is certain, so there is nothing to simulate")

@@ -18,6 +18,10 @@ from exactconley.exact.enclosure import Enclosure
 from exactconley.models.guide import Guide
 
 C = TypeVar("C")
+# The (lo, hi) of each interval of a block.
+Ends = list[tuple[Fraction, Fraction]]
+# The option ``blocks``: a list of them, "finest", or None for the search.
+Blocks = list[Ends] | str | None
 
 
 class Precision(NamedTuple):
@@ -73,10 +77,6 @@ class Model(ABC, Generic[C]):
     """What is known of the map: a probability law, given its samples. C is the type of claims."""
 
     @abstractmethod
-    def chances(self, claims: C, precision: Precision, needed: Fraction) -> Chances:
-        """The probability of all the claims. It may be left coarse if it is below ``needed``."""
-
-    @abstractmethod
     def draws(self, claims: C) -> Draws:
         """Random maps on which to try the claims."""
 
@@ -90,7 +90,7 @@ class Model(ABC, Generic[C]):
 
 
 class LineModel(Model[Claims]):
-    """A model of a map of one variable. It adds a centre, and guides for the search."""
+    """A model of a map of one variable. It adds a centre, a proof of any claims, and guides."""
 
     observations: Observed
     # The samples whose interpolant has the dynamics: the observations, or a fit on a grid.
@@ -105,6 +105,14 @@ class LineModel(Model[Claims]):
     def with_vertices(self, places: Iterable[Fraction]) -> Self:
         """The same law, with these places among the centre's vertices where that is possible."""
         return self
+
+    def with_blocks(self, blocks: Blocks, domain: Ends | None) -> tuple[Self, Ends | None]:
+        """The same law, ready for the blocks and the domain that a user gave, and that domain."""
+        return self, domain
+
+    @abstractmethod
+    def chances(self, claims: Claims, precision: Precision, needed: Fraction) -> Chances:
+        """The probability of all the claims. It may be left coarse if it is below ``needed``."""
 
     @abstractmethod
     def guide(self) -> Guide:

@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, Self
 
 from exactconley.diagnosis.diagnosis import Diagnosis
@@ -82,7 +81,7 @@ class LineResult(Result):
         """Other claims under this model. Their probability may be coarse if below ``needed``."""
         if not claims:
             return replace(self, claims=claims, chances=NO_CLAIM)
-        claims = claims.withholding(self.diagnosis, self.model.interpolates)
+        claims = claims.withholding(self.diagnosis)
         chances = self.model.chances(claims, self.precision, needed)
         return replace(self, claims=claims, chances=chances)
 
@@ -121,6 +120,6 @@ class LineResult(Result):
     def names(self) -> tuple[str, ...]:
         return (self.samples.x.name or "x",)
 
-    @cached_property
+    @property
     def findings(self) -> list[Finding]:
-        return self.claims.findings(self.model.interpolates)
+        return self.claims.findings

@@ -75,19 +75,19 @@ def last_resort(model: LineModel, domain: Block | None, diagnosis: Diagnosis) ->
 
 def _shown_tiles(model: LineModel, lattice: Lattice | None, diagnosis: Diagnosis) -> Claims:
     """A lattice less the tiles whose very index says what the series does not show."""
-    claims = Claims(lattice, jumps=model.jumps).withholding(diagnosis, False)
+    claims = Claims(lattice, jumps=model.jumps).withholding(diagnosis)
     if lattice is None or not claims.withheld:
         return claims
     dropped = {each.tile for each in claims.withheld if each.kind in ("attractor", "chaos")}
     for tile in lattice.tiles:  # A block holds all the tiles below its own.
         if dropped.intersection(tile.below):
             dropped.add(tile.position)
-    if not any(each.tile not in {None, *dropped} for each in claims.findings(False)):
+    if not any(each.tile not in {None, *dropped} for each in claims.findings):
         return Claims(jumps=model.jumps)
     blocks = [tile.gamma for tile in lattice.tiles if tile.position not in dropped]
     domain = Block(model.centre, merged(run for block in blocks for run in block.runs))
     kept = Lattice.generated(model.centre, blocks, domain)
-    return Claims(kept, jumps=model.jumps).withholding(diagnosis, False)
+    return Claims(kept, jumps=model.jumps).withholding(diagnosis)
 
 
 def _avoided(model: LineModel) -> tuple[Run, ...]:
@@ -108,7 +108,7 @@ class _Option(NamedTuple):
 
 def _rank(claims: Claims) -> tuple[bool, bool, int]:
     """What is worth much of the budget: period 3, then any chaos, and else a longer cycle."""
-    periods = {each.period or 0 for each in claims.findings(False)}
+    periods = {each.period or 0 for each in claims.findings}
     chaos = claims.entropy > 0
     return 3 in periods, chaos, 0 if chaos else max(periods, default=0)
 
@@ -156,7 +156,7 @@ class _Budget:
         """Whether the budget allows more claims, and the series shows what follows from them."""
         if self._cost(claims & more) > self._failure:
             return False
-        shown = self._diagnosis.shown([*claims.findings(False), *more.consequences])
+        shown = self._diagnosis.shown([*claims.findings, *more.consequences])
         return all(each in shown for each in more.consequences)
 
     def _cost(self, claims: Claims) -> float:

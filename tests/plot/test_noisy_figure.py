@@ -69,7 +69,7 @@ def test_a_node_says_stable_or_repelling_only_where_that_is_proved():
         0: ["attractor, period 2", "stable orbit"],
         1: ["repelling fixed point"],
     }
-    tiles_alone = Claims(result.lattice).findings(False)
+    tiles_alone = Claims(result.lattice).findings
     assert meanings(result.tiles, tiles_alone) == {0: ["attractor, period 2"], 1: ["fixed point"]}
     # A repelling point elsewhere says nothing of these tiles.
     others = [cycle("repelling-fixed-point", result.lattice.samples, ((0, 1),))]

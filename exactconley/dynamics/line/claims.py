@@ -55,11 +55,11 @@ class Claims:
             self, conditions=conditions, consequences=self.consequences + other.consequences
         )
 
-    def withholding(self, diagnosis: Diagnosis, interpolates: bool) -> "Claims":
+    def withholding(self, diagnosis: Diagnosis) -> "Claims":
         """These claims, less those of the tiles' findings that a series does not show."""
         if diagnosis.rule is None or self.lattice is None:
             return self
-        found = Claims(self.lattice, jumps=self.jumps).findings(interpolates)
+        found = Claims(self.lattice, jumps=self.jumps).findings
         return replace(self, withheld=frozenset(found).difference(diagnosis.shown(found)))
 
     @property
@@ -71,18 +71,14 @@ class Claims:
     @cached_property
     def strength(self) -> tuple[int, ...]:
         """Greater for a period that forces more others, and then for chaos."""
-        periods = [each.period or 0 for each in self._found]
+        periods = [each.period or 0 for each in self.findings]
         order = min(map(sharkovskii, [0, *periods]))
         return (*(-part for part in order), self.entropy > 0)
 
     @cached_property
     def entropy(self) -> Decimal:
         """The best lower bound on the entropy."""
-        return max((each.entropy for each in self._found if each.entropy), default=Decimal(0))
-
-    @cached_property
-    def _found(self) -> list[Finding]:
-        return self.findings(False)
+        return max((each.entropy for each in self.findings if each.entropy), default=Decimal(0))
 
     def all_conditions(self) -> list[Condition]:
         """One condition for each interval of each tile, and then the others."""
@@ -96,11 +92,12 @@ class Claims:
         ]
         return [*bands, *self.conditions]
 
-    def findings(self, interpolates: bool) -> list[Finding]:
+    @cached_property
+    def findings(self) -> list[Finding]:
         """What the tiles prove, less what rests on a jump, and what the conditions prove."""
         if self.lattice is None:
             return list(self.consequences)
-        found = findings(self.lattice, interpolates)
+        found = findings(self.lattice)
         if self.jumps:
             broken = [each for each in found if self._rests_on_a_jump(self.lattice, each)]
             if any(each.kind == "attractor" for each in broken):

@@ -75,6 +75,8 @@ class Samples:
     # Whether x_0, and x_N, is an end of the state space. No y lies beyond such an end, a y on it
     # counts as inside, and a band that reaches it has no barrier there.
     walls: tuple[bool, bool] = (False, False)
+    # Whether they are values of a fit, which the map passes near, and not through.
+    fitted: bool = False
 
     @classmethod
     def of(cls, x: Any, y: Any, place: Callable[[int], str] = "sample {}".format) -> Self:

@@ -19,10 +19,8 @@ _Coverings: TypeAlias = tuple[list[Walk], EntropyBound | None]
 LONGEST_PERIOD = 12
 
 
-def findings(lattice: Lattice, interpolates: bool = True) -> list[Finding]:
+def findings(lattice: Lattice) -> list[Finding]:
     """What the lattice proves, tile by tile, with bistability last.
-
-    ``interpolates`` says that the map passes through the lattice's samples.
 
     >>> from exactconley import certify
     >>> lattice = certify([0, 1, 2, 3], [2.5, 2.5, 0.5, 0.5], sigma2=1, blocks="finest").lattice
@@ -36,18 +34,16 @@ def findings(lattice: Lattice, interpolates: bool = True) -> list[Finding]:
     found: list[Finding] = []
     coverings = cache(_coverings)  # Many tiles of a fine lattice have the same matrix.
     for position in track(lattice.indices, "findings"):
-        found += _in_tile(lattice.tiles[position], coverings, interpolates)
+        found += _in_tile(lattice.tiles[position], coverings)
     return found + bistability(found)
 
 
-def _in_tile(
-    tile: Tile, coverings: Callable[[RangeMap], _Coverings], interpolates: bool
-) -> Iterator[Finding]:
+def _in_tile(tile: Tile, coverings: Callable[[RangeMap], _Coverings]) -> Iterator[Finding]:
     (h0, h1), samples, position = tile.index, tile.lattice.samples, tile.position
 
     def orbit(runs: tuple[Run, ...], covered: bool) -> Finding:
         # Whatever the interpolant, an interval whose ends map into it has a fixed point.
-        certain = interpolates and (covered or len(runs) == 1)
+        certain = not samples.fitted and (covered or len(runs) == 1)
         return cycle("periodic-orbit", samples, runs, tile=position, every_interpolant=certain)
 
     walks, chaos = coverings(h1)
@@ -69,7 +65,7 @@ def _in_tile(
             samples=samples,
             runs=runs,
             tile=position,
-            every_interpolant=interpolates,
+            every_interpolant=not samples.fitted,
             entropy=chaos.lower,
             vector=chaos.vector,
         )

@@ -1,7 +1,7 @@
 """The paper's model: exact samples, and one Brownian bridge on each edge between them."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
@@ -39,9 +39,9 @@ class Brownian(LineModel):
         self.observations = self.centre
 
     @staticmethod
-    def of(x: Any, y: Any, sigma2: Number, space: Space, place: Callable[[int], str]) -> "Brownian":
+    def of(x: Any, y: Any, sigma2: Number, space: Space) -> "Brownian":
         """The model that the option ``sigma2`` names."""
-        samples = within(Samples.of(x, y, place), space)
+        samples = within(Samples.of(x, y), space)
         if isinstance(sigma2, str) and sigma2 == "estimate":
             return EstimatedVariance(samples, space, UnknownVariance.of(samples))
         return KnownVariance(samples, space, positive(sigma2, "sigma2"))

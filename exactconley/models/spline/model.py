@@ -12,16 +12,17 @@ from exactconley.diagnosis.diagnosis import Diagnosis
 from exactconley.diagnosis.jumps import jumps
 from exactconley.diagnosis.noise import may_be_noise
 from exactconley.diagnosis.series import is_diagnosed
+from exactconley.dynamics.line.blocks import Block
 from exactconley.dynamics.line.claims import Claims
 from exactconley.dynamics.line.runs import merged
 from exactconley.dynamics.line.samples import Run, Samples
 from exactconley.dynamics.space import Space
-from exactconley.errors import InputError
+from exactconley.errors import InputError, shown
 from exactconley.exact.numbers import nearest_float, text
 from exactconley.exact.series import Series
 from exactconley.models.draws import SplineDraws
 from exactconley.models.guide import Guide
-from exactconley.models.model import Chances, Description, Draws, LineModel, Precision
+from exactconley.models.model import Blocks, Chances, Description, Draws, Ends, LineModel, Precision
 from exactconley.models.spline.floats.fit import fitted_prior
 from exactconley.models.spline.floats.grid import centre_on_grid
 from exactconley.models.spline.floats.guide import SplineGuide
@@ -123,6 +124,22 @@ class SplineModel(LineModel):
                 )
         return replace(self, places=self.places | wanted) if wanted else self
 
+    def with_blocks(self, blocks: Blocks, domain: Ends | None) -> tuple[Self, Ends | None]:
+        if isinstance(blocks, str):
+            raise InputError(
+                f"blocks: {shown(blocks)} is not a list of blocks; the finest lattice is that of "
+                "exact samples, and noisy ones have none"
+            )
+        if blocks is not None and domain is None:
+            # A fit's range reaches past the samples, so it is not claimed to be a block.
+            x = self.observations.by_x.x
+            domain = [pair for block in blocks for pair in block] or [(x[0], x[-1])]
+        given = [*(blocks or ()), domain or []]
+        model = self.with_vertices(end for block in given for pair in block for end in pair)
+        for block in given:
+            _check_block(model.centre, block)
+        return model, domain
+
     def guide(self) -> Guide:
         return self._guide
 
@@ -158,6 +175,20 @@ class SplineModel(LineModel):
     @cached_property
     def _cautious_guide(self) -> SplineGuide:
         return self._guide.cautious()
+
+
+def _check_block(fit: Samples, block: Ends) -> None:
+    """Refuse a block in the user's terms, since the edges of a fit are not the user's."""
+    runs = [(fit.vertex(low, "block"), fit.vertex(high, "block")) for low, high in block]
+    union = Block(fit, merged(run for run in runs if run[0] < run[1]))
+    for start, stop in union.runs:
+        if not union.holds(fit.image((start, stop))):
+            values = fit.y.floats[start : stop + 1]
+            raise InputError(
+                f"{union} is not a block: the fit maps {fit.describe((start, stop))} onto "
+                f"about [{values.min():.4g}, {values.max():.4g}], which is not strictly inside "
+                "it; move its ends, or let the search choose"
+            )
 
 
 def _check_sizes(observations: Observations, lo: Fraction, hi: Fraction) -> None:

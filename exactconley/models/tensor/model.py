@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from flint import arb
@@ -24,7 +24,7 @@ from exactconley.exact.interval import Interval, quiet
 from exactconley.exact.points import Points
 from exactconley.models import bsplines
 from exactconley.models.draws import SplineDraws
-from exactconley.models.model import Chances, Description, Draws, Model, Precision
+from exactconley.models.model import Chances, Description, Draws, Model
 from exactconley.models.student import tail
 from exactconley.models.tensor.band import STEPS, Band
 from exactconley.models.tensor.floats.choice import fitted_prior, unit_points, unit_values
@@ -40,18 +40,12 @@ _LEAST_FAILURE = Fraction(1, 10**20)
 # The share of the allowed failure that a band is built for. The rest absorbs rounding.
 _SPENT = 0.99
 
+# The claim that each component keeps its band.
 Bands = dict[int, Band]
 
 
-class BandClaim(NamedTuple):
-    """That each component keeps its band, and a bound on the chance that one does not."""
-
-    bands: Bands
-    failure: Enclosure
-
-
 @dataclass(frozen=True, eq=False)
-class TensorModel(Model[BandClaim]):
+class TensorModel(Model[Bands]):
     """A smooth map of two or three variables, seen through Gaussian noise.
 
     Its dicts are by component, and leave out the copies.
@@ -113,10 +107,10 @@ class TensorModel(Model[BandClaim]):
             return tuple(f"{given[0] or 'x'}[{t}]" for t in ("t-2", "t-1", "t")[-len(given) :])
         return tuple(given) if all(given) else ("x1", "x2", "x3")[: len(given)]
 
-    def bands(self, confidence: Fraction) -> BandClaim:
-        """A band for each component, and the chance that the claims which rest on them fail.
+    def bands(self, confidence: Fraction) -> tuple[Bands, Chances]:
+        """A band for each component, and the probability of the findings that rest on them.
 
-        By the union bound, that is at most the sum of the tails of all the bounds.
+        By the union bound, their failure is at most the sum of the tails of all the bounds.
         """
         from scipy.special import stdtrit
 
@@ -134,7 +128,10 @@ class TensorModel(Model[BandClaim]):
                 if k in self.jumps:
                     bands[k] = _opened(bands[k], self.jumps[k])
                 most += bands[k].bounds * tail(ball(z), posterior.freedom)
-            return BandClaim(bands, Enclosure.of_ball(most, 3))
+            failure = Enclosure.of_ball(most, 3).upper
+        # The findings can hold although the map leaves the band, so the failure may be 0.
+        probability = Enclosure.between(1 - Fraction(failure), Fraction(1), 25)
+        return bands, Chances(probability, Enclosure(Decimal(0), failure))
 
     def enclosure(self, bands: Bands) -> Enclose:
         """The images of cells under every map that keeps the bands."""
@@ -169,18 +166,12 @@ class TensorModel(Model[BandClaim]):
             widths.append(float(np.median(bsplines.design(points, pieces) @ gaps)))
         return widths
 
-    def chances(self, claims: BandClaim, precision: Precision, needed: Fraction) -> Chances:
-        # The findings can hold although the map leaves the band, so the failure may be 0.
-        most = claims.failure.upper
-        probability = Enclosure.between(1 - Fraction(most), Fraction(1), 25)
-        return Chances(probability, Enclosure(Decimal(0), most))
+    def draws(self, claims: Bands) -> Draws:
+        return SplineDraws([self.posteriors[k].within(band) for k, band in claims.items()])
 
-    def draws(self, claims: BandClaim) -> Draws:
-        return SplineDraws([self.posteriors[k].within(band) for k, band in claims.bands.items()])
-
-    def to_dict(self, claims: BandClaim) -> dict[str, Any]:
+    def to_dict(self, claims: Bands) -> dict[str, Any]:
         sides = {"x": self.x, "y": self.y}
-        bands = (claims.bands.get(k) for k in range(len(self.space)))
+        bands = (claims.get(k) for k in range(len(self.space)))
         return {
             **({"space": [side.to_list() for side in self.space]} if any(self.space) else {}),
             "model": self.prior.to_dict(),

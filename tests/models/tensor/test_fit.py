@@ -28,7 +28,7 @@ def test_the_true_map_keeps_its_band(name, seed):
     x = random.random((count, 2))
     y = np.c_[f(*x.T) + noise * random.standard_normal(count), x[:, 0]]
     model = TensorModel.of(Points.of(x, "x"), Points.of(y, "y"), None, [(0, 1)] * 2)
-    band = model.bands(Fraction(19, 20)).bands[0]
+    band = model.bands(Fraction(19, 20))[0][0]
 
     knots = tuple(np.arange(-3, n + 1) / (n - 3) for n in band.lower.shape)
     places = np.mgrid[0:1:80j, 0:1:80j].reshape(2, -1).T

@@ -27,12 +27,12 @@ def model():
 
 
 def test_the_bound_is_the_sum_of_all_tails(model):
-    bands, bound = model.bands(Fraction(9, 10))
+    bands, chances = model.bands(Fraction(9, 10))
     total = 0
     for k, freedom in ((1, 32), (2, 13)):
         unit, band = model.posteriors[k].band(Fraction(1)), bands[k]
         total += 2 * stdtr(freedom, -(band.upper - band.lower) / (unit.upper - unit.lower)).sum()
-    assert float(bound.upper) == pytest.approx(total, rel=1e-3) and 0.098 < total < 0.1
+    assert float(chances.failure.upper) == pytest.approx(total, rel=1e-3) and 0.098 < total < 0.1
 
 
 def test_images(model):

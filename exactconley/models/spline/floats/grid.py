@@ -40,7 +40,7 @@ def centre_on_grid(
     exact |= zip(rows, stated.values(), strict=True)
     y[list(exact)] = [nearest_float(value) for value in exact.values()]
     cells = [exact.get(row, value) for row, value in enumerate(y.tolist())]
-    return Samples(x, Column(y, cells), space.walls(x))
+    return Samples(x, Column(y, cells), space.walls(x), fitted=True)
 
 
 def _grid(lo: Fraction, hi: Fraction, places: set[Fraction]) -> Column:
