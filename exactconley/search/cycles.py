@@ -7,36 +7,44 @@ from exactconley.dynamics.boxes.boxes import Boxes
 from exactconley.dynamics.boxes.maps import Map
 from exactconley.dynamics.cubical.grid import Floats
 
-_NEWTON_STEPS = 24
+_NEWTON_STEPS = 12
 # As shares of the region: Newton's last move, and the distance at which two points count as one.
 _CONVERGED, SAME = 1e-11, 1e-8
 # The sizes of boxes that are tried, as shares of the region, and how often their shapes are.
 _SCALES, _ROUNDS = 2.0 ** -np.arange(50), 3
 
 
-def closed(f: Map, x: Floats, units: Floats) -> Floats | None:
-    """The orbit that Newton's method finds from a cycle of points, once round from its least."""
+def closed(f: Map, guess: Floats, units: Floats) -> Floats | None:
+    """The orbit that is found from a cycle of points, once round from its least point."""
+    if (x := newton(f, guess, units)) is None:
+        return None
+    back = (abs(np.roll(x, -1, axis=0) - x[0]) < SAME * units).all(1)
+    x = x[: back.argmax() + 1]
+    return np.roll(x, -np.lexsort(x.T[::-1])[0], axis=0)
+
+
+def newton(f: Map, x: Floats, units: Floats, s: Floats | None = None) -> Floats | None:
+    """Newton's method on a cycle of points. With s, a second axis has one for each row of s."""
     for _ in range(_NEWTON_STEPS):
-        missed = f.step(x) - np.roll(x, -1, axis=0)
-        move = _periodic(f.jacobian(x)[..., : f.dimension], missed[..., None])[..., 0]
+        missed = f.step(x, s) - np.roll(x, -1, axis=0)
+        move = periodic(f.jacobian(x, s)[..., : f.dimension], missed[..., None])[..., 0]
         x = x + move
         if not np.isfinite(x).all():
             return None
         if (abs(move) < _CONVERGED * (units + abs(x))).all():
-            back = (abs(np.roll(x, -1, axis=0) - x[0]) < SAME * units).all(1)
-            x = x[: back.argmax() + 1]
-            return np.roll(x, -np.lexsort(x.T[::-1])[0], axis=0)
+            return x
     return None
 
 
-def _periodic(slopes: Floats, pushes: Floats) -> Floats:
-    """The periodic solution of y[i + 1] = slopes[i] y[i] + pushes[i]."""
-    n, d, k = pushes.shape
-    system, i = np.zeros((n, d, n, d)), np.arange(n)
-    system[i, :, (i + 1) % n] = np.eye(d)
-    system[i, :, i] -= slopes
-    y = np.linalg.solve(system.reshape(n * d, -1), pushes.reshape(n * d, k))
-    return np.asarray(y, float).reshape(n, d, k)
+def periodic(slopes: Floats, pushes: Floats) -> Floats:
+    """The periodic solution of y[i + 1] = slopes[i] y[i] + pushes[i], for one cycle or several."""
+    n, *cycles, d, k = pushes.shape
+    system, i = np.zeros((*cycles, n, d, n, d)), np.arange(n)
+    system[..., i, :, (i + 1) % n, :] = np.eye(d)
+    system[..., i, :, i, :] -= slopes
+    right = np.moveaxis(pushes, 0, -3).reshape(*cycles, n * d, k)
+    y = np.linalg.solve(system.reshape(*cycles, n * d, n * d), right)
+    return np.moveaxis(np.asarray(y, float).reshape(*cycles, n, d, k), -3, 0)
 
 
 def return_maps(slopes: Floats) -> Floats:
@@ -50,7 +58,7 @@ def return_maps(slopes: Floats) -> Floats:
 def cycles_around(f: Map, x: Floats, units: Floats) -> tuple[Boxes, Boxes] | None:
     """The smallest and the largest boxes around an orbit whose arcs hold. All sizes run at once."""
     (n, d), jacobian = x.shape, f.jacobian(x)
-    drift = _periodic(jacobian[..., :d], jacobian[..., d:])
+    drift = periodic(jacobian[..., :d], jacobian[..., d:])
     frame, u = _frames(jacobian[..., :d] * units / units[:, None])
     rows = np.arange(len(_SCALES) * n).reshape(-1, n)
     point, following = rows.ravel() % n, np.roll(rows, -1, axis=1).ravel()

@@ -1,4 +1,4 @@
-"""The search for a formula's periodic orbits: where points settle, and in small Morse sets."""
+"""The search for a formula's periodic orbits: where points settle, and in the Morse sets."""
 
 from contextlib import suppress
 from functools import reduce
@@ -82,11 +82,11 @@ class OrbitSearch:
             waiting &= distance > np.maximum(_NEAR * (best > SAME), 100 * SAME)
         return list(self.found)
 
-    def in_components(self, level: Grid, graph: Graph, wanted: Mask) -> list[Orbit]:
-        """All orbits, after a try at each wanted component that holds none, the largest first."""
-        for orbit in self.found if wanted.any() else ():
-            wanted = wanted & ~np.isin(graph.labels, graph.labels[orbit.meets(level, graph.cells)])
-        labels, sizes = np.unique(graph.labels[wanted], return_counts=True)
+    def in_components(self, level: Grid, graph: Graph) -> list[Orbit]:
+        """All orbits, after a try at each component that holds none, the largest first."""
+        held = [[-1], *(graph.labels[orbit.meets(level, graph.cells)] for orbit in self.found)]
+        wanted = graph.labels[~np.isin(graph.labels, np.concatenate(held))]
+        labels, sizes = np.unique(wanted, return_counts=True)
         failures = 0
         for label in labels[np.argsort(-sizes)]:
             if failures == _FAILURES or len(self.found) == self._most:

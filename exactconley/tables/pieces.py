@@ -104,7 +104,7 @@ class Family:
             middles = [Parameter(name, *[(lo + hi) / 2] * 2) for name, lo, hi in job.ranges]
             seen = OrbitSearch(Map(formula.within(middles)), self.grid, self.effort).stable()
             names = [each.name for each in middles]
-            tried = (follow(f, o.boxes.centre[0], len(o.boxes), self.grid, names) for o in seen)
+            tried = (follow(f, o.boxes.centre, self.grid, names) for o in seen)
             followed = list(filter(None, tried))
         if job.chaos and result.morse_sets and not followed:
             # Any entropy decides the verdict, and more effort would only raise its bound.

@@ -152,6 +152,11 @@ def test_an_orbit_is_located_for_every_value_of_a_parameter():
         assert holds(orbit.multipliers[0], 4 + 2 * r - r * r)
 
 
+def test_a_cycle_is_all_there_is_over_an_interval():
+    result = ec.prove("r*x*(1 - x)", UNIT, parameters={"r": ("3.5", "3.503")})
+    assert census(result) == [*CASCADE[:3], (4, "stable")] and result.complete
+
+
 def test_no_period_is_claimed_across_a_doubling():
     result = ec.prove("r*x*(1 - x)", UNIT, parameters={"r": ("2.99", "3.0001")})
     assert census(result) == [(1, "repelling")] and not result.complete
@@ -250,4 +255,4 @@ def test_a_verdict_that_leaves_out_a_stable_orbit_is_about_nearby_starts():
 @pytest.mark.parametrize(("top", "followed"), [("0.49999", True), ("0.50001", False)])
 def test_a_sweep_follows_no_orbit_out_of_the_box(top, followed):
     f = read_formula("x/2 + r", "f", "x", parameters=read_parameters({"r": ("0.4", top)}, "x"))
-    assert bool(follow(Map(f), np.array([0.9]), 1, Grid.of(UNIT, 1), ["r"])) == followed
+    assert bool(follow(Map(f), np.array([[0.9]]), Grid.of(UNIT, 1), ["r"])) == followed

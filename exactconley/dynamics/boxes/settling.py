@@ -19,14 +19,10 @@ from exactconley.exact.column import Mask
 from exactconley.exact.formula import enclose
 from exactconley.exact.interval import Interval
 
-# Given a level, its graph and the cells of some of its components: the orbits so far, and after
-# them any new ones that those components may hold.
-Propose: TypeAlias = Callable[[Grid, Graph, Mask], list[Orbit]]
+# Given a level and its graph: the orbits so far, and then any new ones that its components hold.
+Propose: TypeAlias = Callable[[Grid, Graph], list[Orbit]]
 
 _FINEST = 2**28, 2**24, 2**17  # Cells along each axis, by dimension. Their keys fit in 64 bits.
-# Around an isolated orbit, halving leaves about as many cells. Where their number grows by more
-# than this, no orbit is sought yet.
-_STEADY = 1.3
 _CELL_COST = 20  # What a halved cell counts for in the limit on work, besides its formula.
 
 
@@ -49,8 +45,7 @@ def settle(
     grid, d = sets[0].grid, f.dimension
     cells, owners = coarse = _cells(sets)
     used: list[set[int]] = [set() for _ in sets]
-    depth, before = np.zeros((2, len(sets)), int)
-    given_up = np.zeros(len(sets), bool)
+    depth, given_up = np.zeros(len(sets), int), np.zeros(len(sets), bool)
     spare = limits.HALVING_WORK // (f.formula.cost + _CELL_COST)
     for halvings in count():
         level, sizes = Grid(grid.box, grid.size << halvings), np.bincount(owners, None, len(sets))
@@ -67,9 +62,7 @@ def settle(
             given_up[owners] = True
             break
         owners, left = owners[graph.origins], graph.labels >= 0
-        recurrent = np.bincount(owners[left], None, len(sets))
-        steady, before = recurrent <= _STEADY * before, recurrent
-        for k, orbit in enumerate(propose(level, graph, left & steady[owners])):
+        for k, orbit in enumerate(propose(level, graph)):
             homes = coarse[1][orbit.meets(grid, coarse[0])]
             done = _following(orbit, level, graph, left & np.isin(owners, homes))
             left &= ~done
