@@ -135,7 +135,8 @@ class CubicalCertificate(Certificate):
             yield from orbits.unsettled(self._limits, any(f.entropy for f in self.findings))
 
     def _details(self) -> Iterator[Section]:
-        return cubical.morse_sets(self.graph, self.names, self._limits)
+        chaotic = self.chaos.tile if self.chaos else None
+        return cubical.morse_sets(self.graph, self.names, self._limits, chaotic)
 
     def _figure(self, diagram: MorseDiagram, path_seed: int | None) -> "Figure":
         if path_seed is not None:

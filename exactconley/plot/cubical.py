@@ -41,7 +41,7 @@ def morse_figure(
     d, beside = graph.grid.dimension, len(diagram.boxes) > 1
     lines = ["as", "bc"] if d == 3 else ["a"]
     widths = [1, 1, 1.3] if d == 3 else [1.3, 1]
-    width, height = (7, 6.4) if d == 3 else (6, 4.8 if d == 2 else 3.6)
+    width, height = (7.0, 6.4) if d == 3 else (6.0, 4.8 if d == 2 else 3.6)
     if beside:
         lines, width = [row + "g" for row in lines], 1.4 * width
     heights = [height / len(lines)] * len(lines)
@@ -58,6 +58,8 @@ def morse_figure(
         draw_series(panels["t"], series)
     if d == 3:
         _draw_space(panels["s"], graph, diagram, names)
+        if chaos:
+            _mark_chaos(panels["s"], chaos.axes)
     if d == 1:
         _draw_line(panels["a"], graph, diagram)
         rows = {each.position: row for row, node in enumerate(diagram.boxes) for each in node}
@@ -100,9 +102,10 @@ def _mark(axes: "Axes", orbits: list[tuple[Orbit, Any]]) -> None:
 
 
 def _mark_chaos(axes: "Axes", segments: Floats) -> None:
-    """Each base or run, as a stroke between its two ends."""
-    strokes = np.concatenate([segments, segments[:, :1] * np.nan], 1).reshape(-1, 2)
-    axes.plot(*strokes.T, color="#7a0c2e", lw=0.9, zorder=3.5, label="chaos")
+    """Each base or run, as a stroke between its two ends, outlined to show on any colour."""
+    strokes = np.concatenate([segments, segments[:, :1] * np.nan], 1)
+    axes.plot(*np.vstack(strokes).T, color="black", lw=1.7, zorder=3.4)
+    axes.plot(*np.vstack(strokes).T, color="#ffc400", lw=1, zorder=3.5, label="chaos")
 
 
 def _shadow(each: MorseSet, axes: list[int], pixels: int) -> Integers:

@@ -14,7 +14,7 @@ _ROWS = 30
 
 
 def morse_sets(
-    graph: MorseGraph, names: Sequence[str], limits: Sequence[Limit | None]
+    graph: MorseGraph, names: Sequence[str], limits: Sequence[Limit | None], chaotic: int | None
 ) -> Iterator[Section]:
     """The Morse sets that have something to show, and what to do about the others."""
     if not graph.morse_sets:
@@ -23,7 +23,13 @@ def morse_sets(
     for each, limit in zip(graph.morse_sets, limits, strict=True):
         if limit and not limit.orbits:
             empty += 1
-        elif limit or each.index is None or each.index.rank or each.torsion:
+        elif (
+            limit
+            or each.index is None
+            or each.index.rank
+            or each.torsion
+            or each.position == chaotic
+        ):
             shown.append(each)
         else:
             trivial += 1

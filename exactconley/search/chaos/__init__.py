@@ -20,18 +20,18 @@ from exactconley.search.chaos.returns import Returns
 from exactconley.search.chaos.weights import Weighed, weighed
 
 # On the line: the samples that find the turns, the most turns, and the nodes above their laps.
-_SAMPLES, _TURNS, _NODES, _MOST_NODES = 2**12, 512, 200, 2000
+_SAMPLES, _TURNS, _NODES = 2**12, 512, 200
 # The points that judge growth, and the boxes that a certificate gets for each unit of effort.
 _SEEDS, _BOXES = 1000, 12_000
 # More effort would take a checker minutes. A formula of more operations gets that much less.
 _MOST_EFFORT, _SHORT_FORMULA = 40, 100
 # The bases' lengths, in turn. Long ones need few boxes, and short ones suffer less from the map's
 # bend. The first is only for wide parameters, which need room.
-_LENGTHS = 0.04, 0.015, 0.005, 0.0015, 0.0005
+_LENGTHS = 0.04, 0.015, 0.005, 0.0015, 0.0005, 0.00015
 # With these shares of the estimated entropy, no shorter bases are tried, and no other population.
 _AMPLE, _ENOUGH = 0.8, 0.25
 # The attempts that bound a fruitless search, and the margin that keeps points off the sides.
-_ATTEMPTS, _MARGIN = 8, 0.02
+_ATTEMPTS, _MARGIN = 10, 0.02
 
 
 @quiet
@@ -54,7 +54,7 @@ def _by_coverings(g: Scaled, effort: float) -> dict[str, Any] | None:
     lo, hi = max(Fraction(lo), g.region[0][0]), min(Fraction(hi), g.region[0][1])
     if lo >= hi:
         return None
-    line, nodes = Enclosed(g.f.formula, lo, hi), min(int(_NODES * effort), _MOST_NODES)
+    line, nodes = Enclosed(g.f.formula, lo, hi), int(_NODES * np.clip(effort, 0.2, 10))
     return line.witness(g.origin + g.unit * turns, nodes)
 
 

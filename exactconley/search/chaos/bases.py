@@ -43,7 +43,7 @@ class Population:
     def settled(g: Scaled, seeds: Floats, u: int, random: Generator) -> "Population | None":
         """The offspring of some seeds, if volumes of dimension u keep growing."""
         now = Population(g, random, seeds, orthonormal(random.normal(size=(*seeds.shape, u)))[0])
-        sizes = [0.0]
+        sizes, gain = [0.0], 0.0
         for time in _TIMES:
             while len(sizes) <= time:
                 now = now._bred(len(seeds))[0]
@@ -51,13 +51,15 @@ class Population:
                 if not np.isfinite(now.rate):
                     return None
             # Peaks are compared, since a population that goes round in step swells and ebbs.
-            gain = max(sizes[time // 2 + 1 :]) - max(sizes[time // 4 + 1 : time // 2 + 1])
-            rate = gain / (time // 2)
-            if rate < _LEAST_GROWTH:
+            earlier, later = sizes[time // 4 + 1 : time // 2 + 1], sizes[time // 2 + 1 :]
+            gain, before = max(later) - max(earlier), gain
+            now = replace(now, rate=gain / len(later))
+            if now.rate < _LEAST_GROWTH:
                 return None
             if gain > _PLAIN_GAIN:
-                break
-        return replace(now, rate=rate)
+                return now
+        # In twice the time, chaos gains twice as much, and the spirals of doubled cycles no more.
+        return now if gain > 1.5 * before else None
 
     def _bred(self, count: int) -> tuple["Population", Indices]:
         """The next generation, and each one's parent."""
