@@ -108,10 +108,11 @@ class Body:
         check_marks({i: self.texts[i] for i in indices}, self.place, self.sheet.separator == ";")
         return columns
 
-    def parts(self, groups: Iterable[Indices]) -> Iterator["Body"]:
-        """The body of each set of rows."""
+    def parts(self, codes: Indices) -> Iterator["Body"]:
+        """The body of the rows with each code from 0 on."""
         columns = {index: np.array(self.cells(index), object) for index in self.texts}
-        for rows in groups:
+        order = np.argsort(codes, kind="stable")
+        for rows in np.split(order, np.searchsorted(codes[order], range(codes.max() + 1)))[1:]:
             texts = {index: as_lines(cells[rows]) for index, cells in columns.items()}
             yield replace(self, texts=texts, lines=self.lines[rows], bare={})
 

@@ -156,7 +156,7 @@ def _successive(columns: SeriesColumns, lags: int, peaks: bool, body: Body) -> R
     used = np.zeros(len(series), bool)
     used[np.concatenate(rows)] = True
     counts["pair"] = len(rows[0])
-    if lone := np.sum(~used & ~np.isnan(series.values.floats)):
+    if lone := int(np.sum(~used & ~np.isnan(series.values.floats))):
         counts["in no pair"] = lone
     x, y = series.pairs(lags)
     sides = [x, y] if lags == 1 else [*x.columns, *y.columns]

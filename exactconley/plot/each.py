@@ -62,8 +62,7 @@ def windows_figure(rows: Sequence[tuple[str | None, Any, Any]]) -> "Figure":
         draw_bands(axes, zip(cuts, cuts[1:], (verdict for *_, verdict in panel), strict=False))
         for _, series, _ in [*panel[:-1:2], *panel[-2:]]:  # Every other window covers the series.
             draw_series(axes, series)
-        axes.set_xlim(cuts[0], cuts[-1])
-        axes.set_ylabel(series.name, fontsize=9, **_AS_TEXT)
+        axes.margins(x=0)
         axes.set_title((panel[0][0] or "")[:60], fontsize=9, **_AS_TEXT)
     if len(every) > len(panels):
         figure.suptitle(f"The first {len(panels)} of {len(every):,} series", fontsize=10)

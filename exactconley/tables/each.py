@@ -12,7 +12,7 @@ from exactconley.certificates.certificate import Certificate
 from exactconley.certificates.certify import certify
 from exactconley.certificates.options import checked_confidence
 from exactconley.dynamics.findings import Finding
-from exactconley.errors import InputError
+from exactconley.errors import InputError, shown
 from exactconley.exact.arguments import checked_executor
 from exactconley.exact.enclosure import Enclosure
 from exactconley.exact.numbers import Number, decimal_context, text, whole
@@ -30,6 +30,7 @@ from exactconley.tables.workers import in_order
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_ABOUT = ("label", "from", "to", "values")  # The cells that say what a row is about.
 _LEAST_WINDOW = 4  # Fewer values can show nothing.
 
 
@@ -58,21 +59,15 @@ class SampleRow:
         """The text of its group's cell."""
         return self.part.label
 
-    @property
-    def times(self) -> tuple[str | None, str | None]:
-        """Its first and last time, if it is one series whose times are known."""
-        series = self.part.samples
-        if not isinstance(series, Series) or series.times is None or series.groups is not None:
-            return None, None
-        return series.when(0), series.when(len(series) - 1)
-
     @cached_property
     def certificate(self) -> Certificate:
         """The whole result, which is worked out again when it is first asked for."""
         return _certify(self.part, **self.options)
 
     def cells(self) -> dict[str, Cell]:
-        start, end = self.times
+        series, start, end = self.part.samples, None, None
+        if isinstance(series, Series) and series.times is not None and series.groups is None:
+            start, end = series.when(0), series.when(len(series) - 1)
         verdict, chance = self.verdict, self.probability
         return {
             "label": self.label,
@@ -88,12 +83,9 @@ class SampleRow:
         }
 
     def to_dict(self) -> dict[str, Any]:
+        cells = self.cells()
         return {
-            **{
-                name: cell
-                for name, cell in self.cells().items()
-                if name not in ("period", "proved")
-            },
+            **{name: cells[name] for name in (*_ABOUT, "sentence")},
             "verdict": self.verdict.to_dict(),
             "probability": self.probability and self.probability.to_dict(),
             "intervals": [[text(low), text(high)] for low, high in self.intervals],
@@ -119,7 +111,7 @@ class SampleTable(Table[SampleRow]):
         return {**super().to_dict(), "together": str(self.together)}
 
     def sections(self) -> list[Section]:
-        rows = [_shown(row) for row in self]
+        rows = [_printed(row) for row in self]
         header = [name for name in rows[0] if any(row[name] for row in rows)]
         sections = [
             Section(rows=[(self._headline(),)]),  # A row is never wrapped.
@@ -180,8 +172,11 @@ def certify_each(
         parts = [piece for part in parts for piece in part.windows(size)]
     done = in_order(partial(_row, options), parts, executor)
     rows = list(track(done, "certifying", len(parts)))
+    if not rows:
+        raise InputError("there is no group to certify")
     if all(row.problem for row in rows):  # The fault then lies with the options or the file.
-        raise InputError(rows[0].problem if rows else "there is no group to certify")
+        label = rows[0].label
+        raise InputError(f"every group failed; in {shown(label)}, " * bool(label) + rows[0].problem)
     return SampleTable(rows, window is not None, summary)
 
 
@@ -224,13 +219,10 @@ def _in_brief(verdict: Verdict) -> str:
     return f"{kind}{f' every {period:.3g}' if kind == 'repeats' else ''} (an estimate)"
 
 
-def _shown(row: SampleRow) -> dict[str, str]:
+def _printed(row: SampleRow) -> dict[str, str]:
     cells = row.cells()
     return {
-        **{
-            name: " ".join(str(cells[name] or "").split())
-            for name in ("label", "from", "to", "values")
-        },
+        **{name: " ".join(str(cells[name] or "").split()) for name in _ABOUT},
         "verdict": _in_brief(row.verdict),
         "probability": at_least(row.probability, 4) if row.probability else "",
         "where, or why not": row.place or row.problem,

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from exactconley.errors import InputError
-from exactconley.exact.column import Column, Indices
+from exactconley.exact.column import Column
 from exactconley.exact.points import Points, is_table
 from exactconley.exact.series import Series
 from exactconley.exact.words import abridged, counted
@@ -64,15 +64,12 @@ def groups(samples: Any, reading: dict[str, Any], lags: int | None) -> tuple[lis
         counted_rows = hasattr(samples.obj.index, "step") and not samples.obj.index.name
         samples = {k: rows.reset_index(drop=True) if counted_rows else rows for k, rows in samples}
     if isinstance(samples, Mapping):
-        return [_given(_label(key), values) for key, values in samples.items()], ""
+        return [_given(key, values) for key, values in samples.items()], ""
     return [Part(None, _samples(samples, "values"))], ""
 
 
-def _label(key: object) -> str:
-    return ", ".join(map(str, key)) if isinstance(key, tuple) else str(key)
-
-
-def _given(label: str, values: Any) -> Part:
+def _given(key: object, values: Any) -> Part:
+    label = ", ".join(map(str, key)) if isinstance(key, tuple) else str(key)
     try:
         return Part(label, _samples(values, label))
     except InputError as error:
@@ -100,9 +97,9 @@ def _from_file(path: Any, reading: dict[str, Any]) -> tuple[list[Part], str]:
     body = replace(
         body, voids=sorted(body.voids + unlabelled), skipped=sorted(body.skipped + unlabelled)
     )
-    parts, said = [], {}
+    parts, said = [], []
     counts: Counter[str] = Counter()
-    for label, rows in zip(labels, body.parts(_rows_by_code(codes)), strict=False):
+    for label, rows in zip(labels, body.parts(codes), strict=True):
         try:
             table = read(rows)
         except InputError as error:
@@ -110,14 +107,10 @@ def _from_file(path: Any, reading: dict[str, Any]) -> tuple[list[Part], str]:
             parts.append(Part(label, problem=problem))
         else:
             parts.append(Part(label, _samples(table, label)))
-            said[table.what] = None
+            said.append(table.what)
             counts.update(table.counts)
     unread = sum(bool(part.problem) for part in parts)
     counts[f"group{'s' * (unread != 1)} unread"] = unread
     what = f"{counted(len(labels), 'group')} of {body.sheet.called(columns)}, each with "
-    return parts, body.summary(what + abridged(list(said), 2, between=", or "), counts)
-
-
-def _rows_by_code(codes: Indices) -> list[Indices]:
-    order = np.argsort(codes, kind="stable")
-    return np.split(order, np.searchsorted(codes[order], np.arange(codes.max() + 1)))[1:]
+    what += abridged(list(dict.fromkeys(said)), 2, between=", or ")
+    return parts, body.summary(what, counts)

@@ -82,6 +82,12 @@ def test_windows_cover_each_group_half_a_window_apart(run):
     assert status == 0 and [row["verdict"]["kind"] == "cycle" for row in found[1::4]] == [0, 1]
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_group_of_one_value_is_drawn():
+    figure = ec.certify_each({"lone": [1], "calm": CALM}, window=60).plot()
+    assert figure.axes[1].get_xlim() == (1, 60)
+
+
 def test_pandas_goes_in_and_comes_out():
     frame = pd.DataFrame({"pot": ["a"] * 60 + ["b"] * 60, "n": CALM + ALTERNATING})
     moments = np.sort(np.random.default_rng(0).random((2, 60))).ravel()
@@ -104,6 +110,7 @@ def test_pandas_goes_in_and_comes_out():
         ("--series n --each pot -o t.xlsx", ".csv or .json"),
         ("--series n --each pot -o d.csv", "destroy the input"),
         ("--series n --each pot --sigma2 -1", "sigma2"),
+        ("--series n --each t", "every group failed; in '0'"),
         ("--series n --each site", "no column 'site'"),
     ],
 )
