@@ -8,8 +8,9 @@ from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Dec
 from typing import Any, Self
 
 from exactconley.checker.assumptions import Assumptions, decimal_text
+from exactconley.checker.boxes.boxes import lies_in
 from exactconley.checker.enclosures import Stated, is_reached
-from exactconley.checker.reading import bound, number
+from exactconley.checker.reading import bound, number, numbers
 
 # The keys of a finding that say what it claims. Its other keys are its witness.
 _CLAIMS = {
@@ -116,7 +117,8 @@ def _findings(document: dict[str, Any]) -> Iterator[Finding]:
     if "chaos" in document:
         yield _finding({"kind": "chaos"} | document["chaos"])
     for claim in document.get("orbits", []):
-        yield _finding({"bounds": claim["points"][0]} | claim)
+        doubt = {} if "kept" in claim or _in_box(claim, document) else {"may_be_outside": True}
+        yield _finding({"bounds": claim["points"][0]} | claim) | doubt
     for claim in document.get("findings", []):
         yield _finding(claim)
     for t, tile in enumerate(document.get("tiles", [])):
@@ -126,6 +128,13 @@ def _findings(document: dict[str, Any]) -> Iterator[Finding]:
     for each in document.get("morse_sets", []):
         for claim in each["findings"]:
             yield _finding({"bounds": each["bounds"]} | claim)
+
+
+def _in_box(orbit: dict[str, Any], document: dict[str, Any]) -> bool:
+    box, *points = (
+        [numbers(side, "", 2) for side in each] for each in (document["box"], *orbit["points"])
+    )
+    return all(lies_in(point, box) for point in points)
 
 
 def _finding(claim: Finding) -> Finding:
@@ -160,6 +169,8 @@ def _words(finding: Finding) -> str:
     elif "bounds" in finding:
         lead = "through " if finding["kind"] in _LOCATED and finding["period"] > 1 else "in "
         words.append(lead + " x ".join(map(_interval, finding["bounds"])))
+    if finding.get("may_be_outside"):
+        words.append("(perhaps outside the box)")
     if finding.get("every_interpolant"):
         words.append("(certain, for every continuous map through the samples)")
     return " ".join(words)

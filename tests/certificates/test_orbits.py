@@ -209,6 +209,12 @@ def test_effort_is_checked(effort):
         ec.prove(*logistic(3), effort=effort)
 
 
+def test_too_many_intervals_are_refused():
+    ranges = {f"p{k}": (0, "1e-5") for k in range(101)}
+    with pytest.raises(ec.InputError, match="101 have an interval"):
+        ec.prove(" + ".join(["x/2", *ranges]), UNIT, parameters=ranges)
+
+
 def test_the_figure_marks_each_point():
     lines = prove(*henon("7/10")).plot().axes[0].lines
     marked = sorted((line.get_label(), len(line.get_xdata())) for line in lines)

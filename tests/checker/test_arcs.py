@@ -9,7 +9,7 @@ import pytest
 from flint import arb, fmpq
 
 from exactconley.checker.boxes.arcs import holds, norm
-from exactconley.checker.boxes.boxes import PRECISION, apart, read_boxes, within
+from exactconley.checker.boxes.boxes import PRECISION, apart, lies_in, read_boxes
 from exactconley.checker.boxes.slopes import slopes
 from exactconley.checker.cubical.formula import Formula
 from exactconley.checker.cubical.grid import Grid
@@ -120,8 +120,8 @@ def test_where_boxes_lie():
     slant = box(f, 1, 0, 0, 1, -0.1, 1, 0.1)
     assert apart(slant, box(f, 1, 0, 0.5, 1, -0.1, 1, 0.1))
     assert not apart(slant, box(f, 1, 0, 0.3, 1, -0.1, 1, 0.1))
-    assert within(box(f, 1, 3, 0, 1, 0, 0, 1), f)
-    assert not within(box(f, 1, 3, 0, 1, 0.01, 0, 1), f)
+    assert lies_in(box(f, 1, 3, 0, 1, 0, 0, 1).hull(), f.grid.box)
+    assert not lies_in(box(f, 1, 3, 0, 1, 0.01, 0, 1).hull(), f.grid.box)
 
 
 @pytest.mark.parametrize("numbers", [(0, 0, 1, 0, 0), (0, float("nan"), 1, 0, 0, 1)])

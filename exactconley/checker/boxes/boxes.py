@@ -2,6 +2,7 @@
 
 import base64
 import struct
+from collections.abc import Sequence
 from math import isfinite
 from typing import Any, NamedTuple
 
@@ -39,17 +40,20 @@ def moving(f: Formula) -> list[str]:
     return sorted(name for name, (lo, hi) in ranges if (hi - lo) * 2**30 > max(abs(lo), abs(hi)))
 
 
-def read_boxes(text: Any, name: str, f: Formula, stretched: int) -> list[Box]:
+def read_boxes(
+    text: Any, name: str, f: Formula, stretched: int, most: int = limits.BOXES
+) -> list[Box]:
     """The boxes of a string. Call this, and all that uses them, at `PRECISION`."""
     d, k = f.grid.dimension, len(moving(f))
     expect(0 <= stretched <= d, name, f"a box has from 0 to {d} stretched axes")
+    expect(k <= limits.WIDE_PARAMETERS, "parameters", "the wide ones are past their limit")
     layout = struct.Struct(f"<{d * (1 + d + k)}d")
     try:
         content = base64.b64decode(text, validate=True)
         rows = layout.iter_unpack(content)
     except (TypeError, ValueError, struct.error):
         raise malformed(text, name, f"boxes of {layout.size} bytes each, in base 64") from None
-    expect(len(content) <= limits.BOXES * layout.size, name, "they are past the limit on boxes")
+    expect(len(content) <= most * layout.size, name, f"their number is past the limit of {most:,}")
     boxes, still = [], arb_mat(d, 0)
     for row in rows:
         expect(all(map(isfinite, row)), name, "a number is not finite")
@@ -75,9 +79,9 @@ def reach(*spans: arb_mat) -> list[Any]:
     return totals
 
 
-def within(box: Box, f: Formula) -> bool:
-    """Whether a box lies in the map's region, for every s."""
-    return all(a <= lo and hi <= b for (lo, hi), (a, b) in zip(box.hull(), f.grid.box, strict=True))
+def lies_in(inner: Sequence[Any], outer: Sequence[Any]) -> bool:
+    """Whether one product of intervals is proved to lie in another."""
+    return all(a <= lo and hi <= b for (lo, hi), (a, b) in zip(inner, outer, strict=True))
 
 
 def apart(a: Box, b: Box) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 from flint import arb, fmpq
 
 from exactconley.checker.boxes.arcs import holds, is_arc, onto
-from exactconley.checker.boxes.boxes import PRECISION, Box, apart, read_boxes, seen_from, within
+from exactconley.checker.boxes.boxes import PRECISION, Box, apart, lies_in, read_boxes, seen_from
 from exactconley.checker.coverings import prove_entropy, prove_graph
 from exactconley.checker.cubical.formula import Formula
 from exactconley.checker.reading import (
@@ -70,7 +70,8 @@ def _prove_chains(f: Formula, claim: dict[str, Any], entropy: Decimal) -> None:
     named = all(0 <= base < len(bases) for base in sources + targets)
     expect(named, "chaos", "each source and target must be the position of a base")
     _prove_growth(claim["vector"], len(bases), zip(sources, targets, steps, strict=True), entropy)
-    need(all(within(box, f) for box in bases + boxes), "chaos", "a box may leave the region")
+    inside = all(lies_in(box.hull(), f.grid.box) for box in bases + boxes)
+    need(inside, "chaos", "a box may leave the region")
 
     leaving, start = defaultdict(list), 0
     for c, n in enumerate(track(steps, "chaos")):

@@ -1,7 +1,5 @@
 """The field ``orbits``: each one's cycle of boxes, points, least period and multipliers."""
 
-from collections.abc import Sequence
-from itertools import combinations
 from math import prod
 from typing import Any, NamedTuple, TypeAlias
 
@@ -9,7 +7,7 @@ from flint import acb, acb_poly, arb, arb_mat, fmpq
 
 from exactconley import limits
 from exactconley.checker.boxes.arcs import holds, is_arc, local, norm
-from exactconley.checker.boxes.boxes import Box, around, read_boxes, seen_from
+from exactconley.checker.boxes.boxes import Box, around, lies_in, read_boxes, seen_from
 from exactconley.checker.cubical.formula import Formula
 from exactconley.checker.cubical.intervals import maximum, minimum
 from exactconley.checker.cubical.rectangles import MANY_BITS
@@ -33,10 +31,13 @@ def prove_orbits(f: Formula, stated: object) -> list[Orbit]:
     """Prove each orbit, and that no two are the same."""
     listed = items(stated, "orbits")
     expect(len(listed) <= limits.ORBITS, "orbits", "they are past the limit on orbits")
-    orbits = [_orbit(f, claims, f"orbits[{i}]") for i, claims in enumerate(listed)]
-    for (a, _), (b, _) in combinations(orbits, 2):
-        differ = len(a) != len(b) or any(_misses(point, b) for point in a)
-        need(differ, "orbits", "two of them may be the same orbit")
+    orbits: list[Orbit] = []
+    for i, claims in enumerate(listed):
+        new = _orbit(f, claims, f"orbits[{i}]")
+        for old in (each.points for each in orbits if len(each.points) == len(new.points)):
+            differ = any(_misses(point, new.points) for point in old)
+            need(differ, f"orbits[{i}]", "an earlier one may be the same orbit")
+        orbits.append(new)
     return orbits
 
 
@@ -49,9 +50,8 @@ def contains(outer: Box, inner: Box) -> bool:
 def _orbit(f: Formula, stated: object, name: str) -> Orbit:
     claims, d = fields(stated, name, _FIELDS, ("outer", "kept")), f.grid.dimension
     u = integer(claims["stretched"], f"{name}.stretched")
-    boxes = read_boxes(claims["boxes"], f"{name}.boxes", f, u)
-    n = len(boxes)
-    expect(1 <= n <= limits.ORBIT_PERIOD, f"{name}.boxes", "they are none, or past the limit")
+    boxes = read_boxes(claims["boxes"], f"{name}.boxes", f, u, limits.ORBIT_PERIOD)
+    expect(n := len(boxes), f"{name}.boxes", "there are none")
     slope = arb_mat(d, d, [i == j for i in range(d) for j in range(d)])
     for i, box in enumerate(boxes):
         g = local(f, box, boxes[(i + 1) % n])
@@ -71,17 +71,12 @@ def _orbit(f: Formula, stated: object, name: str) -> Orbit:
     if "kept" in claims:
         _prove_kept(f, boxes, claims["kept"], f"{name}.kept")
 
-    outer = read_boxes(claims["outer"], f"{name}.outer", f, u) if "outer" in claims else []
+    outer = read_boxes(claims.get("outer", ""), f"{name}.outer", f, u, n)
     expect(len(outer) in (0, n), f"{name}.outer", "it must have a box for each point")
     for i, box in enumerate(outer):
         nested = contains(box, boxes[i]) and holds(f, box, outer[(i + 1) % n])
         need(nested, f"{name}.outer", f"box {i} misses the orbit, or has no arc to the next")
     return Orbit(points, outer)
-
-
-def lies_in(inner: Sequence[Any], outer: Sequence[Any]) -> bool:
-    """Whether one product of intervals is proved to lie in another."""
-    return all(a <= lo and hi <= b for (lo, hi), (a, b) in zip(inner, outer, strict=True))
 
 
 def _sides(stated: object, name: str, d: int) -> Point:

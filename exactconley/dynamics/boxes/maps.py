@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from exactconley import limits
 from exactconley.dynamics.cubical.grid import Floats
+from exactconley.errors import InputError
 from exactconley.exact.formula import Formula, Parameter
 from exactconley.exact.formula.derivatives import FLOATS, Jet, Jets, slopes
 from exactconley.exact.interval import Interval, quiet
@@ -24,6 +26,11 @@ class Map:
     def __init__(self, formula: Formula) -> None:
         self.formula, self.dimension = formula, len(formula.results)
         self.moving = [each for each in formula.parameters if is_wide(each)]
+        if len(self.moving) > limits.WIDE_PARAMETERS:
+            raise InputError(
+                f"parameters: {len(self.moving):,} have an interval, which is past the limit of "
+                f"{limits.WIDE_PARAMETERS}; give some of them a value, or use effort 0"
+            )
         self._middles = {name: Interval.constant((lo + hi) / 2) for name, lo, hi in self.moving}
         self._radii = {name: Interval.constant((hi - lo) / 2) for name, lo, hi in self.moving}
         self._ranges = {name: Interval.between(lo, hi) for name, lo, hi in self.moving}

@@ -34,6 +34,9 @@ def true(f="3.2*x*(1 - x)", box=((0, 1),), cells=64):
         ("orbits.0.multipliers.0", ["0.16", "0.1", "0.09"], "undecided: orbits[0].multipliers"),
         ("orbits.0.outer", GONE, "undecided: limits[0]"),
         ("orbits.0.boxes", "", "malformed: orbits[0].boxes"),
+        ("orbits.0.boxes", "AAAA" * 16 * 86, "malformed: orbits[0].boxes: their number"),
+        ("orbits.0.outer", "AAAA" * 16, "malformed: orbits[0].outer: their number"),
+        ("parameters", {f"p{k}": ["0", "1"] for k in range(101)}, "malformed: parameters"),
         ("limits.0.orbits", [], "undecided: limits[0]"),
         ("limits.0.orbits", [-1], "malformed: limits[0]"),
         ("limits.0.halvings", -1, "malformed: limits[0]"),
@@ -42,6 +45,7 @@ def true(f="3.2*x*(1 - x)", box=((0, 1),), cells=64):
         ("limits", GONE, "undecided: complete"),
         ("version", 1, "malformed"),
     ],
+    ids=lambda value: str(value)[:30],
 )
 def test_changed_claims(path, value, outcome):
     assert verdict(true()) == "proved"
@@ -105,3 +109,10 @@ def test_cells_must_visit_the_boxes_in_turn():
 )
 def test_an_orbit_on_a_side_must_be_kept_in_the_box(f, part, outcome):
     assert outcome in verdict(changed(true(f, cells=8), "orbits.0.kept", [part]))
+
+
+@pytest.mark.parametrize(
+    ("f", "doubt"), [("x/2", False), ("x/2 + 0.1", False), ("x/2 - 1e-30", True)]
+)
+def test_verify_says_if_an_orbit_may_be_outside_the_box(f, doubt):
+    assert ("outside" in str(ec.verified(true(f, cells=8)))) == doubt
