@@ -43,17 +43,23 @@ class Certificate(Result):
     def verdict(self) -> Verdict:
         """What the system does, in one sentence."""
         seen = (self.complete and not self._on_a_side) or self.diagnosis.series is not None
-        if not (found := behaviour(self._deciding(), seen=seen)):
+        deciding = [*self._shown, *self._forced_chaos()]
+        sure = [each for each in deciding if each.every_interpolant]
+        # What the samples force needs no probability, so it stands where the claims fall short.
+        if forced := not self.reached and behaviour(sure, seen=seen):
+            found, ground = forced, ", under every continuous map through the samples"
+        elif not (decided := behaviour(deciding, seen=seen)):
             return self._unproved()
+        elif self.certain:
+            found, ground = decided, self._nothing_else()
+        else:
+            least = findings.at_least(self.probability, 4)
+            found, ground = decided, f", with probability at least {least}"
         kind, period, words = found
-        if self.certain:
-            return Verdict(kind, period, True, f"{self.subject} {words}{self._nothing_else()}.")
-        least = findings.at_least(self.probability, 4)
-        sentence = f"{self.subject} {words}, with probability at least {least}"
-        if self.reached:
-            return Verdict(kind, period, True, f"{sentence}.")
-        short = f"Undecided: {sentence}, which is short of {text(self.confidence)}."
-        return Verdict("undecided", None, False, short)
+        if self.reached or forced:
+            return Verdict(kind, period, True, f"{self.subject} {words}{ground}.")
+        short = f"{self.subject} {words}{ground}, which is short of {text(self.confidence)}"
+        return Verdict("undecided", None, False, f"Undecided: {short}.")
 
     @property
     def subject(self) -> str:
@@ -75,6 +81,11 @@ class Certificate(Result):
             yield from self.shortfall()
         if self.findings or self.morse_graph or self.certain:
             yield findings.listed(self, self.noun)
+        if len(self._shown) < len(self.findings):
+            yield Section(
+                "Some of these findings are true of the model, but the series does not show them. "
+                "The verdict leaves those out."
+            )
         yield from self._caveats()
         if described.noise:
             yield Section(described.noise)
@@ -133,9 +144,16 @@ class Certificate(Result):
         """The stable orbits that may lie just beyond the box, and so are no findings."""
         return ()
 
-    def _deciding(self) -> Sequence[Finding]:
-        """The findings that the verdict may rest on."""
-        return self.findings
+    @cached_property
+    def _shown(self) -> Sequence[Finding]:
+        """The findings that a series shows. A stored certificate may state others as well."""
+        if len(self.names) == 1:
+            return self.diagnosis.shown(self.findings)
+        return self.findings if self.diagnosis.allows_delay_map(self.findings) else []
+
+    def _forced_chaos(self) -> list[Finding]:
+        """Chaos that exact samples force, as a finding."""
+        return []
 
     def _unproved(self) -> Verdict:
         """The verdict where the findings decide nothing."""

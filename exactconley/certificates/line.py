@@ -1,6 +1,6 @@
 """The result of `certify` in one variable. Its methods pass it on to the functions that work."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
@@ -27,7 +27,6 @@ from exactconley.plot.tiling import tiling_figure
 from exactconley.progress import track
 from exactconley.report import advice, line
 from exactconley.report.layout import Section
-from exactconley.report.verdict import behaviour
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -108,9 +107,9 @@ class LineCertificate(LineResult, Certificate):
     def _figure(self, diagram: MorseDiagram, path_seed: int | None) -> "Figure":
         return tiling_figure(self, diagram, path_seed)
 
-    def _deciding(self) -> Sequence[Finding]:
-        if behaviour(self.findings, seen=False) or not self._forced:
-            return self.findings
+    def _forced_chaos(self) -> list[Finding]:
+        if not self._forced:
+            return []
         return [Finding(kind="chaos", every_interpolant=True, entropy=self._forced.entropy)]
 
     @cached_property

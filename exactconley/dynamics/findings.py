@@ -62,7 +62,7 @@ class Finding:
     @property
     def near(self) -> list[tuple[Fraction, ...]]:
         """An estimate of where in each of those boxes an orbit lies."""
-        return [tuple((lo + hi) / 2 for lo, hi in box) for box in self.region]
+        return [tuple(_middle(*side) for side in box) for box in self.region]
 
     @property
     def intervals(self) -> list[tuple[Fraction, Fraction]]:
@@ -127,6 +127,11 @@ class Finding:
 
     def __repr__(self) -> str:
         return f"<finding: {self}>"
+
+
+def _middle(lo: Fraction, hi: Fraction) -> Fraction:
+    """The midpoint, or 0 if that is in the middle half. A box around 0 is seldom centred."""
+    return Fraction(0) if 2 * abs(lo + hi) <= hi - lo else (lo + hi) / 2
 
 
 def disjoint_attractors(findings: Sequence[Finding]) -> list[Finding]:

@@ -84,7 +84,9 @@ def _implies(other: Finding, finding: Finding) -> bool:
     """Whether another finding has the same orbit in places that are no wider, and says as much."""
     if finding.kind not in ("fixed-point", "periodic-orbit") or other.kind == "attractor":
         return False
-    if other.period != finding.period or finding.every_interpolant > other.every_interpolant:
+    if finding.period is None or other.period != finding.period:
+        return False
+    if finding.every_interpolant > other.every_interpolant:
         return False
     if None not in (other.tile, finding.tile) and other.tile != finding.tile:
         return False

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import combinations
 from typing import Any
 
 from exactconley.dynamics.findings import Finding, disjoint_attractors
@@ -50,26 +49,27 @@ def behaviour(findings: Sequence[Finding], *, seen: bool) -> tuple[str, int | No
         chaotic = f"has chaotic orbits (entropy {least} or more)"
     also = f", and also {chaotic}" if chaotic else ""
     if len(attractors) > 1:
-        ways = [
-            _does(each) for each in sorted(attractors[:_MOST_ATTRACTORS], key=lambda f: f.region)
-        ]
+        named = sorted(attractors[:_MOST_ATTRACTORS], key=lambda f: f.region)
+        ways = [_does(each, named) for each in named]
         ways += ["ends in another"] * (len(attractors) > len(ways))
-        lead = "is bistable" if len(attractors) == 2 else f"has {len(attractors):,} attractors"
+        count = len(attractors)
+        lead = "is bistable" if count == 2 else f"has at least {count:,} attractors"
         return "bistable", None, f"{lead}: depending on its start, it {' or '.join(ways)}{also}"
     only = attractors[0] if attractors else None
     period = only.period if only and only.period != 1 else None
-    if only and only.kind == "stable-orbit":
-        words = _does(only) + ("" if seen else " from nearby starts") + also
-        return "cycle" if period else "steady", period, words
-    shape = _does(only) if only and (period or only.ring) else ""
+    shape = ""
+    if only and (only.kind == "stable-orbit" or period or only.ring):
+        shape = _does(only, [only]) + ("" if seen else " from nearby starts")
+        if only.kind == "stable-orbit":
+            return "cycle" if period else "steady", period, shape + also
     if chaotic:
         words = chaotic.replace("has chaotic orbits", "is chaotic") if seen else chaotic
         return "chaotic", None, f"{words}, and {shape}" if shape else words
     return ("cycle" if period else "ring", period, shape) if shape else None
 
 
-def _does(attractor: Finding) -> str:
-    """What the orbits near an attractor or a stable orbit do."""
+def _does(attractor: Finding, named: Sequence[Finding]) -> str:
+    """What the orbits near an attractor or a stable orbit do, as one of those ``named``."""
     period = attractor.period or 1
     if attractor.ring:
         return "is drawn to a ring" if period == 1 else f"cycles through {period} rings"
@@ -79,26 +79,38 @@ def _does(attractor: Finding) -> str:
         return f"{'alternates between' if period == 2 else 'cycles through'} {period} regions"
     if period == 1 and attractor.kind == "attractor":
         return f"stays in {attractor.place() or f'Morse set {attractor.tile}'}"
-    *points, last = _points(attractor)
+    *points, last = _points(attractor, named)
     if period == 1:
         return f"settles at about {last}"
     if period == 2:
         return f"alternates between about {points[0]} and {last}"
+    if attractor.kind == "attractor":  # Inside its pieces, orbits may have any period, or none.
+        return f"cycles through {period} regions, at about {', '.join(points)} and {last}"
     return f"cycles with period {period} through about {', '.join(points)} and {last}"
 
 
-def _points(finding: Finding) -> list[str]:
-    """Its places in turn, from the least on, with the digits that their boxes support."""
-    near, axes = finding.near, []
-    for a, values in enumerate(zip(*near, strict=True)):
-        width = min(box[a][1] - box[a][0] for box in finding.region)
-        gaps = [abs(p - q) for p, q in combinations(values, 2) if abs(p - q) > width]
-        # Three digits tell the points apart, and more would not be read.
-        unit = _power_below(max(width, min(gaps, default=abs(values[0])) / 100) or Fraction(1))
-        axes.append([text(round(value / unit) * unit) for value in values])
-    spelled = [p[0] if len(p) == 1 else f"({', '.join(p)})" for p in zip(*axes, strict=True)]
+def _points(finding: Finding, named: Sequence[Finding]) -> list[str]:
+    """Its places in turn, from the least on, with digits that tell all those named apart."""
+    places = [place for each in named for place in zip(each.near, each.region, strict=True)]
+    near, spelled = finding.near, []
+    for point, own in zip(near, finding.region, strict=True):
+        parts = []
+        for a, (value, (lo, hi)) in enumerate(zip(point, own, strict=True)):
+            others = [p[a] for p, box in places if hi < box[a][0] or box[a][1] < lo]
+            parts.append(_about(value, hi - lo, min(abs(value - other) for other in (0, *others))))
+        spelled.append(parts[0] if len(parts) == 1 else f"({', '.join(parts)})")
     first = near.index(min(near))
     return spelled[first:] + spelled[:first]
+
+
+def _about(value: Fraction, width: Fraction, gap: Fraction) -> str:
+    """An estimate in a box of this width, which lies ``gap`` from zero or from another place.
+
+    It is rounded to the width, but to between one and three digits of the gap. A gap that is lost
+    in the width gets none.
+    """
+    unit = _power_below(max(min(width, gap / 3), gap / 100, width / 30) or Fraction(1))
+    return text(round(value / unit) * unit)
 
 
 def _power_below(size: Fraction) -> Fraction:

@@ -83,7 +83,9 @@ def test_pairs_that_chain_are_a_series_and_the_same_pairs_shuffled_are_an_experi
     assert free.verdict.kind == "bistable"
     # As an older release would have stored it: in the series' order, with the claim.
     stored = free.to_dict() | {"samples": ec.certify(x, y).to_dict()["samples"]}
-    assert ec.read_certificate(stored).verdict.kind == "bistable"
+    opened = ec.read_certificate(stored)
+    assert "bistability" in {each.kind for each in opened.findings}
+    assert opened.verdict.kind == "changes"
 
 
 def test_given_blocks_keep_their_tiles_but_do_not_regain_their_findings():

@@ -2,6 +2,7 @@
 
 import pickle
 import re
+import warnings
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -11,6 +12,7 @@ import pandas as pd
 import pytest
 
 import exactconley as ec
+from exactconley.diagnosis.diagnosis import Diagnosis
 from exactconley.report.verdict import behaviour
 
 
@@ -92,3 +94,46 @@ def test_every_result_is_one_type():
         assert isinstance(result, ec.Certificate) and result.verdict.kind == "bistable"
         telling = [node for node in result.morse_graph if node.index.rank]
         assert [str(node.index) for node in telling] == ["H0: x - 1", "H0: x - 1", "H1: x - 1"]
+
+
+@pytest.mark.parametrize(
+    ("findings", "words"),
+    [
+        ([at("stable-orbit", "0.05:1.15")], "settles at about 0.6 from"),
+        ([at("stable-orbit", "-1e-15:3e-15")], "settles at about 0 from"),
+        ([at("stable-orbit", "300.1:300.1001"), at("stable-orbit", "300.4:300.4001")], "300.1 or"),
+        ([at("stable-orbit", "0.002:0.0020001", "500:500.0000001")], "about 0.002 and 500 from"),
+        (
+            [at("attractor", "0:1", "2:3", "4:5")],
+            "3 regions, at about 0.5, 2.5 and 4.5 from",
+        ),
+        ([at("attractor", f"{k}:{k}.5") for k in range(3)], "has at least 3 attractors"),
+    ],
+)
+def test_the_words_tell_places_apart_and_claim_no_more_than_the_findings(findings, words):
+    assert words in behaviour(findings, seen=False)[2]
+
+
+@pytest.mark.parametrize(("levels", "kind"), [((0, 3), "changes"), ((0, 0), "noise")])
+def test_a_stored_finding_that_its_series_does_not_show_decides_nothing(levels, kind, monkeypatch):
+    values = np.repeat(levels, 100) + np.random.default_rng(1).normal(0, 0.2, 200)
+    with monkeypatch.context() as patch:  # As the last release did, state all that is proved.
+        patch.setattr("exactconley.certificates.certify.diagnose_pairs", lambda x, y: Diagnosis())
+        written = ec.certify(values[:-1], values[1:])
+    opened = ec.read_certificate(written.to_dict())
+    assert written.verdict.proved and set(map(str, opened.findings)) == set(
+        map(str, written.findings)
+    )
+    assert (opened.verdict.kind, opened.verdict.proved) == (kind, False)
+    assert "the series does not show them" in str(opened)
+
+
+def test_forced_chaos_comes_before_a_cycle_of_bands_and_needs_no_confidence():
+    x = np.arange(250, 921) / 1000
+    y, bands = 3.63 * x * (1 - x), [[(0.299, 0.666), (0.759, 0.909)]]
+    for sigma2, reached in ("1e-9", True), (1, False):
+        with warnings.catch_warnings(action="ignore", category=ec.RoughSamplesWarning):
+            result = ec.certify(x, y, sigma2=sigma2, blocks=bands)
+        assert result.reached == reached and not any(each.entropy for each in result.findings)
+        assert (result.verdict.kind, result.verdict.proved) == ("chaotic", True)
+        assert ("alternates" in str(result.verdict)) == reached
