@@ -87,7 +87,7 @@ def on_a_cluster(alone):
 
 def main(figure: str | None = None) -> None:
     rows, seconds = timed(logistic)
-    share = f"{float(rows.proved_share):.2%}"
+    share = f"{float(rows.proved_share):.3%}"
     table([f"logistic: {share} proved in {seconds:.1f} s", "bracket", "width"], brackets(rows))
     table(["logistic on Dask: seconds by the clock", "the same rows"], on_a_cluster(rows))
     table(["Leslie boxes, effort 0", "sweep", "CMGDB", "ratio"], against_the_peer())
