@@ -49,6 +49,7 @@ def test_only_the_figure_printed_for_example_6_2_can_be_proved(name):
         ("forced", ("exactconley-forced", 1), "period"),
         ("formula", ("exactconley-cubical", 1), "formula"),
         ("orbits", ("exactconley-cubical", 2), "complete"),
+        ("sides", ("exactconley-cubical", 2), "complete"),
         ("plane", ("exactconley-cubical", 1), "model"),
     ],
 )
@@ -64,3 +65,9 @@ def test_a_stored_certificate_still_opens_whole(name):
     opened = ec.read_certificate(document).to_dict()
     for key in ("samples", "domain", "tiles", "findings", "probability", "failure"):
         assert opened[key] == document[key]
+
+
+@pytest.mark.parametrize(("name", "kind"), [("orbits", "cycle"), ("sides", "bistable")])
+def test_a_stored_certificate_still_opens_with_its_orbits(name, kind):
+    opened = ec.read_certificate(FOLDER / f"{name}.json")
+    assert (opened.verdict.kind, len(opened.orbits), opened.complete) == (kind, 3, True)

@@ -128,3 +128,12 @@ def test_where_boxes_lie():
 def test_malformed_boxes_are_refused(numbers):
     with pytest.raises(MalformedError):
         box(formula("x, y"), 1, *numbers)
+
+
+@pytest.mark.parametrize("excess", range(-1, 7))
+def test_each_term_of_the_two_sums_counts(excess):
+    # The sums are c + d + q and (1 + 2a + b + p) / n. Each is 0.99 until one term grows.
+    terms = enumerate([0.2, 1, 1.56, -4, 0.2, 0.3, 0.49])
+    a, b, p, n, c, d, q = (term + 0.05 * (k == excess) for k, term in terms)
+    f = formula(f"{n}*x + {a}*x**2 - {b}*y - {p}, -{c}*x - {d}*y - {q}")
+    assert holds(f, *[box(f, 1, 0, 0, 1, 0, 0, 1)] * 2) == (excess < 0)

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from verdicts import GONE, changed, places, verdict
+from verdicts import GONE, changed, passes, places, verdict
 
 import exactconley as ec
 from exactconley.checker.boxes.boxes import read_boxes
@@ -116,3 +116,64 @@ def test_an_orbit_on_a_side_must_be_kept_in_the_box(f, part, outcome):
 )
 def test_verify_says_if_an_orbit_may_be_outside_the_box(f, doubt):
     assert ("outside" in str(ec.verified(true(f, cells=8)))) == doubt
+
+
+def moved(stated, f, **options):
+    """The orbits of one certificate, beside the true Morse sets of another map."""
+    other = ec.prove(f, stated["box"], cells=4, effort=0, **options).to_dict()
+    return other | {"version": 2, "orbits": stated["orbits"]}
+
+
+@pytest.mark.parametrize(
+    ("f", "outcome"),
+    [
+        ("x/2 + max(0, x - 0.7)/1000", "proved"),
+        ("x/2 + max(0, x - 0.7)", "undecided: orbits[0].outer"),
+        ("x/2 + 2*min(0, x + 0.3)", "undecided: orbits[0].outer"),
+        ("x/2 + 1e-30/(x + 0.3)", "undecided: orbits[0].outer"),
+        ("x/2 + 1e-30*floor(x/2 + 0.3)", "undecided: orbits[0].outer"),
+        ("x/2 + 1e-30*sqrt(abs(x - 0.5))", "undecided: orbits[0].outer"),
+        ("where(x < 0, -x/2, x/2)", "undecided: orbits[0].multipliers"),
+    ],
+)
+def test_a_box_across_a_kink_or_a_pole(f, outcome):
+    # The orbit is 0, and its outer box is [-1, 1].
+    assert verdict(moved(true("x/2", cells=8), f)).startswith(outcome)
+
+
+@pytest.mark.parametrize(
+    "ends", [("3.2", "3.21"), ("3.19", "3.21"), ("3.2", "3.22"), ("3.19", "3.22"), ("3.2", "3.2")]
+)
+def test_an_orbit_is_proved_for_its_own_interval_only(ends):
+    f = "r*x*(1 - x)"
+    stated = ec.prove(f, [(0, 1)], cells=4, parameters={"r": ("3.2", "3.21")}).to_dict()
+    assert passes(moved(stated, f, parameters={"r": ends})) == (ends == ("3.2", "3.21"))
+
+
+def test_a_narrow_parameter_counts_too():
+    stated = true("x/2 + 0.1", cells=4)
+    for ends in ("0.1", "0.10000000001"), ("0.09999999999", "0.1"):
+        assert "no arc" in verdict(moved(stated, "x/2 + r", parameters={"r": ends}))
+
+
+def test_no_morse_set_and_no_orbit_may_be_left_out():
+    stated = true()
+    top = len(stated["morse_sets"]) - 1
+    assert not passes(changed(stated, f"limits.{top}", GONE))
+    assert not passes(changed(changed(stated, f"limits.{top}", GONE), f"morse_sets.{top}", GONE))
+    for k, limit in enumerate(stated["limits"]):
+        others = sorted(set(range(len(stated["orbits"]))) - set(limit["orbits"]))
+        claim = {"orbits": others, "halvings": limit["halvings"] + 2}
+        assert passes(changed(stated, f"limits.{k}", claim)) == (not limit["orbits"])
+
+
+def test_each_multiplier_needs_its_disc():
+    stated = true("3*x, y/2", ((-1, 1), (-1, 1)), 4)
+    # Smith's disc around 3.1 has the radius 0.2.
+    for discs, passing in [
+        ([["3.1", "0", "0.201"], ["0.5", "0", "1e-9"]], True),
+        ([["3.1", "0", "0.199"], ["0.5", "0", "1e-9"]], False),
+        ([["3", "0", "1e-9"], ["3", "0", "1e-9"]], False),
+        ([["3", "0", "1e-9"], ["-0.5", "0", "0.9"]], False),
+    ]:
+        assert passes(changed(stated, "orbits.0.multipliers", discs)) == passing

@@ -85,3 +85,13 @@ def test_boxes_are_read_back_as_written():
     again = Boxes.unpacked(boxes.packed(), 2, 1, 1)
     assert all(map(np.array_equal, vars(boxes).values(), vars(again).values()))
     assert len(Boxes.unpacked(cube([0], 1, 0).packed(), 1, 0, 0)) == 1
+
+
+@pytest.mark.parametrize("excess", range(-1, 7))
+def test_each_term_of_the_two_sums_counts(excess):
+    # The sums are c + d + q and (1 + 2a + b + p) / n. Each is 0.99 until one term grows.
+    a, b, p, n, c, d, q = np.add(
+        [0.2, 1, 1.56, -4, 0.2, 0.3, 0.49], 0.05 * (np.arange(7) == excess)
+    )
+    f, box = map_of(f"{n}*x + {a}*x**2 - {b}*y - {p}, -{c}*x - {d}*y - {q}", 2), cube([0, 0], 1, 1)
+    assert holds(f, box, box)[0] == (excess < 0)
