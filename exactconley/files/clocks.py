@@ -62,7 +62,8 @@ def counts_rows(sheet: Sheet, index: int, groups: list[int]) -> bool:
     """Whether a column may be a time, to judge by the first rows of the first group."""
     rows = [row.cells for row in sheet.first if len(row.cells) > max([index, *groups])]
     cells = [row[index] for row in rows if all(row[k] == rows[0][k] for k in groups)]
-    steps = np.diff(_labelled(as_lines(cells)))
+    counts = _labelled(as_lines(cells))
+    steps = np.diff(counts[np.isfinite(counts)])
     usual = np.median(steps) if len(steps) else 0
     if _TIME_WORD.search(sheet.names[index]) and usual and np.all(steps * usual > 0):
         return True

@@ -109,6 +109,11 @@ def test_an_unknown_calendar_bridges_no_gap(saved, beat, header, spelling):
         pairs(path, "v")
 
 
+def test_a_total_does_not_hide_a_count(saved):
+    with pytest.raises(InputError, match="skips"):
+        pairs(saved("k,v", *(f"{k},{k}" for k in KEPT), "Total,154"), "v")
+
+
 def test_a_count_within_interleaved_groups_is_noticed(saved):
     path = saved("pot,visit,v", *(f"{pot},{k},{k}" for k in KEPT for pot in "ab"))
     with pytest.raises(InputError, match="skips; give `time` 2"):
