@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import exactconley as ec
-from exactconley.files.figures import COLOURS, new_figure, save_figure
 from exactconley.plot import bands
+from exactconley.plot.figures import COLOURS, new_figure, save_figure
 from exactconley.plot.fit import draw_fit
 from exactconley.plot.morse import MorseDiagram, tint
 

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from exactconley.dynamics.findings import Finding
 from exactconley.errors import InputError, shown
 from exactconley.exact.numbers import text
-from exactconley.files.figures import save_figure
 from exactconley.files.storage import PathLike
 from exactconley.models.model import Draws
 from exactconley.models.result import Result
 from exactconley.plot.dot import morse_graph_dot
+from exactconley.plot.figures import save_figure
 from exactconley.plot.morse import MorseDiagram
 from exactconley.report import findings
 from exactconley.report.layout import Section, as_html, as_text

@@ -12,8 +12,8 @@ from exactconley.cli.options import add_sample_options, read_samples
 from exactconley.dynamics.line.forcing.prove import forced
 from exactconley.errors import InputError
 from exactconley.files.documents import json_text
-from exactconley.files.figures import save_figure
 from exactconley.files.storage import write_whole
+from exactconley.plot.figures import save_figure
 from exactconley.plot.forced import plot_forced
 
 EXAMPLE = "exactconley forced counts.csv --series population --error 0.001"

@@ -18,9 +18,9 @@ from exactconley.exact.enclosure import Enclosure
 from exactconley.exact.formula import Source
 from exactconley.exact.numbers import rational, text, whole
 from exactconley.files.documents import json_text
-from exactconley.files.figures import save_figure
 from exactconley.files.samples import read_run
 from exactconley.gibbs.priors import Box, Finite, Range, check_grid_size, closed_range
+from exactconley.plot.figures import save_figure
 from exactconley.plot.gibbs import plot_posterior
 
 EXAMPLE = (

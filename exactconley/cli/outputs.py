@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from exactconley.files.documents import json_text
-from exactconley.files.figures import figure_format
 from exactconley.files.storage import check_outputs, write_whole
+from exactconley.plot.figures import figure_format
 
 if TYPE_CHECKING:
     from exactconley.certificates.certificate import Certificate

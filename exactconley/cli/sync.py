@@ -18,8 +18,8 @@ from exactconley import sync
 from exactconley.cli import outputs, status
 from exactconley.errors import InputError
 from exactconley.files.documents import json_text
-from exactconley.files.figures import save_figure
 from exactconley.files.storage import label
+from exactconley.plot.figures import save_figure
 from exactconley.plot.sync import plot_parts, pose_positions
 from exactconley.sync.cut import METHODS
 from exactconley.sync.graph_files import read_graph

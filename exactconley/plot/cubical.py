@@ -13,7 +13,7 @@ from exactconley.dynamics.cubical.morse import MorseGraph, MorseSet
 from exactconley.dynamics.morse_graph import rank
 from exactconley.exact.column import Floats
 from exactconley.exact.series import Series
-from exactconley.files.figures import new_figure
+from exactconley.plot.figures import new_figure
 from exactconley.plot.morse import PALETTE, MorseDiagram
 from exactconley.plot.series import draw_series
 

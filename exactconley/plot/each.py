@@ -8,7 +8,7 @@ import numpy as np
 
 from exactconley.exact.column import Floats
 from exactconley.exact.series import Series
-from exactconley.files.figures import new_figure
+from exactconley.plot.figures import new_figure
 from exactconley.plot.series import draw_series
 from exactconley.plot.verdicts import add_legend, draw_bands
 

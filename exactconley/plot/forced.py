@@ -9,7 +9,7 @@ from exactconley.dynamics.line.samples import Run
 from exactconley.errors import InputError, shown
 from exactconley.exact.column import Column
 from exactconley.exact.numbers import nearest_float
-from exactconley.files.figures import COLOURS, new_figure
+from exactconley.plot.figures import COLOURS, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,9 +6,9 @@ import numpy as np
 
 from exactconley.errors import InputError
 from exactconley.exact.numbers import nearest_float
-from exactconley.files.figures import COLOURS, new_figure
 from exactconley.gibbs.priors import Span
 from exactconley.gibbs.result import Posterior
+from exactconley.plot.figures import COLOURS, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

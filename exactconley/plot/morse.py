@@ -13,7 +13,7 @@ from exactconley.dynamics.findings import Finding
 from exactconley.dynamics.index import HomologyMap
 from exactconley.dynamics.morse_graph import Node, closure_and_covers, rank
 from exactconley.exact.column import Indices, Mask
-from exactconley.files.figures import COLOURS
+from exactconley.plot.figures import COLOURS
 from exactconley.plot.meanings import attracts, meanings
 
 if TYPE_CHECKING:

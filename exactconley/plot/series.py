@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from exactconley.exact.series import Series
-from exactconley.files.figures import COLOURS
 from exactconley.plot.columns import outline
+from exactconley.plot.figures import COLOURS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,7 +7,7 @@ import numpy as np
 
 from exactconley.dynamics.cubical.grid import Floats
 from exactconley.exact.formula import Parameter
-from exactconley.files.figures import new_figure
+from exactconley.plot.figures import new_figure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
 from exactconley.exact.column import Floats, Indices
-from exactconley.files.figures import COLOURS, new_figure
+from exactconley.plot.figures import COLOURS, new_figure
 from exactconley.sync import Connection, Partition
 from exactconley.sync.graph_files import GraphFile
 

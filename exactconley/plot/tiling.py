@@ -6,10 +6,10 @@ import numpy as np
 
 from exactconley.dynamics.line.samples import Run
 from exactconley.exact.numbers import whole
-from exactconley.files.figures import new_figure
 from exactconley.models.model import LineModel
 from exactconley.models.result import LineResult
 from exactconley.plot import bands, marks
+from exactconley.plot.figures import new_figure
 from exactconley.plot.fit import draw_fit, observed
 from exactconley.plot.morse import MorseDiagram
 from exactconley.plot.series import draw_series

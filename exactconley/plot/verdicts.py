@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from exactconley.files.figures import COLOURS
+from exactconley.plot.figures import COLOURS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

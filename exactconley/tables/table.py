@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeAlias, TypeVar
 from exactconley.errors import InputError
 from exactconley.exact.numbers import nearest_float, text
 from exactconley.files.cells import NUMBER
-from exactconley.files.figures import save_figure
 from exactconley.files.storage import PathLike, write_whole
+from exactconley.plot.figures import save_figure
 from exactconley.report.layout import Section, as_html, as_text
 
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_hex
 
 import exactconley as ec
-from exactconley.files.figures import save_figure
 from exactconley.models.brownian.floats.guide import BrownianGuide
 from exactconley.plot.columns import COLUMNS, column_cuts, outline
+from exactconley.plot.figures import save_figure
 from exactconley.plot.fit import sample_path
 from exactconley.plot.morse import PALETTE, TRIVIAL, MorseDiagram, tint
 
