@@ -41,9 +41,9 @@ def series_columns(
         )
     if time is not None or (timed := [i for i in found if i not in [value, *taken]]):
         return SeriesColumns(value, groups, timed)
-    # An index counts the rows of all the groups together.
-    first = int(sheet.has_index and bool(taken))
-    free = (i for i in sheet.numeric if i >= first and i not in [value, *taken])
+    # An index counts the rows of all the groups together. Without names, the time stands first.
+    candidates = range(sheet.has_index and bool(taken), len(sheet.names) if any(sheet.names) else 1)
+    free = (i for i in sheet.numeric if i in candidates and i not in [value, *taken])
     return SeriesColumns(value, groups, [i for i in free if counts_rows(sheet, i, taken)][:1], True)
 
 

@@ -58,6 +58,11 @@ def test_an_array_has_no_header_and_keeps_its_own_decimals(read):
     assert read(written(np.save, values), series=True) == [[Fraction("0.1")], [Fraction("0.2")]]
 
 
+def test_no_column_of_a_wide_array_is_the_time_by_chance(read):
+    counts = np.random.default_rng(0).integers(0, 5, (30, 500))
+    assert read(written(np.save, counts), series=7)[0] == counts[:-1, 6].tolist()
+
+
 def test_a_workbook_keeps_its_dates_and_its_row_numbers(read):
     days = pd.to_datetime([f"2024-03-0{day}" for day in (6, 5, 3, 2, 1)])
     frame = pd.DataFrame({"seen": days, "n": [6, 5, 3, 2, 1], "note": "two\nlines | one cell"})
