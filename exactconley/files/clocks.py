@@ -89,7 +89,8 @@ def follow_time(body: Body, columns: list[int], now: Indices, then: Indices) -> 
     if not found:
         signs = max(map(np.sign, moves), key=lambda way: abs(way.sum()))
         wrong = np.argmax(signs != (-1 if signs.sum() < 0 else 1))
-        problem, way_out = "repeats", "set separate runs apart with `group` or a blank row"
+        problem = "repeats"
+        way_out = "set runs apart with a blank row or `group` for each column that names one"
         if signs[wrong]:
             problem, way_out = "turns back from", f"sort the rows by time, {way_out}"
         raise InputError(
