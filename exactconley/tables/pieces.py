@@ -99,14 +99,17 @@ class Family:
 
     def _search(self, job: Job) -> tuple[CubicalCertificate, list[Followed]]:
         formula = self.formula.within(job.ranges)
-        result, f, followed = proved(formula, self.grid, 0), Map(formula), []
-        if job.orbits and result.morse_sets:
+        result = proved(formula, self.grid, 0)
+        if not (result.morse_sets and (job.orbits or job.chaos)):
+            return result, []
+        f, followed = Map(formula), []
+        if job.orbits:
             middles = [Parameter(name, *[(lo + hi) / 2] * 2) for name, lo, hi in job.ranges]
             seen = OrbitSearch(Map(formula.within(middles)), self.grid, self.effort).stable()
             names = [each.name for each in middles]
             tried = (follow(f, o.boxes.centre, self.grid, names) for o in seen)
             followed = list(filter(None, tried))
-        if job.chaos and result.morse_sets and not followed:
+        if job.chaos and not followed:
             # Any entropy decides the verdict, and more effort would only raise its bound.
             result = replace(result, chaos=find_chaos(f, result.morse_sets, min(self.effort, 1)))
         return result, followed
