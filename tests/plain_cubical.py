@@ -12,6 +12,7 @@ from exactconley.certificates.cubical_document import document
 from exactconley.checker.cubical.dynamics import prove_dynamics
 from exactconley.dynamics.cubical.grid import Grid
 from exactconley.dynamics.cubical.morse import morse_graph
+from exactconley.dynamics.space import Space
 
 
 class VertexMap:
@@ -34,7 +35,7 @@ class VertexMap:
         return values.min(0), values.max(0)
 
     def graph(self, space=None):
-        return morse_graph(self.enclose, self.grid, space)
+        return morse_graph(self.enclose, self.grid, space and [Space(*side) for side in space])
 
     def check(self, stated, space=None):
         def image(cell, size):

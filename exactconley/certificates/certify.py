@@ -6,7 +6,6 @@ from typing import Any
 
 from exactconley.certificates.certificate import Certificate
 from exactconley.certificates.line import LineCertificate
-from exactconley.certificates.options import checked_confidence, checked_precision
 from exactconley.certificates.searching import searched
 from exactconley.diagnosis.diagnosis import Diagnosis
 from exactconley.diagnosis.series import diagnose_pairs
@@ -14,7 +13,9 @@ from exactconley.dynamics.line.blocks import Block, given_ends
 from exactconley.dynamics.line.claims import Claims
 from exactconley.dynamics.line.finest import given_lattice
 from exactconley.errors import InputError, RoughSamplesWarning
-from exactconley.exact.arguments import listed
+from exactconley.exact.arguments import checked_confidence, listed
+from exactconley.exact.arithmetic import checked_engine
+from exactconley.exact.enclosure import checked_digits
 from exactconley.exact.numbers import Number
 from exactconley.models.choice import as_samples, chosen_model, refuse_in_several_dimensions
 from exactconley.models.model import LineModel, Precision
@@ -55,15 +56,16 @@ def certify(
     >>> certify(x, y, sigma2="1/16", blocks=[[(0, 1)], [(2, 3)]])
     <certificate of 3 tiles on [0, 3] with probability [0.998658, 0.998659]>
     """
-    options = checked_confidence(confidence), checked_precision(digits, engine)
+    level = checked_confidence(confidence)
+    precision = Precision(checked_digits(digits), checked_engine(engine))
     x, y = as_samples(x, y)
     diagnosis, chosen = diagnose_pairs(x, y), chosen_model(x, y, sigma2, model, space)
     if isinstance(chosen, LineModel):
-        return warned(certify_under(chosen, blocks, domain, *options, diagnosis))
+        return warned(certify_under(chosen, blocks, domain, level, precision, diagnosis))
     from exactconley.certificates.cubical import certify_on_a_grid  # The line need not wait.
 
     refuse_in_several_dimensions({"blocks": blocks, "domain": domain})
-    return certify_on_a_grid(chosen, options[0], diagnosis)
+    return certify_on_a_grid(chosen, level, diagnosis)
 
 
 def warned(certificate: LineCertificate) -> LineCertificate:

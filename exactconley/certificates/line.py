@@ -10,12 +10,12 @@ import numpy as np
 from exactconley.certificates import variations
 from exactconley.certificates.certificate import Certificate
 from exactconley.certificates.document import document
-from exactconley.certificates.options import checked_confidence
 from exactconley.dynamics.findings import Finding
 from exactconley.dynamics.line.forcing.prove import forced_unless_noisy
 from exactconley.dynamics.line.forcing.result import Forced
 from exactconley.dynamics.line.samples import Samples
 from exactconley.errors import InputError
+from exactconley.exact.arguments import checked_confidence
 from exactconley.exact.enclosure import Enclosure
 from exactconley.exact.numbers import Number, whole
 from exactconley.models.brownian.band import BandProbability

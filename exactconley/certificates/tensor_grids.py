@@ -50,7 +50,7 @@ def _graphs(model: TensorModel, bands: Bands) -> Iterator[MorseGraph]:
     size = _COARSEST[d]
     while size <= _FINEST[d]:
         try:
-            graph = morse_graph(enclose, Grid.of(box, size), [(s.lo, s.hi) for s in model.space])
+            graph = morse_graph(enclose, Grid.of(box, size), model.space)
         except TooLargeError:
             return
         yield replace(graph, morse_sets=tuple(_claimed(s, enclose) for s in graph.morse_sets))

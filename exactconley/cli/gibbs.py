@@ -19,7 +19,7 @@ from exactconley.exact.formula import Source
 from exactconley.exact.numbers import rational, text, whole
 from exactconley.files.documents import json_text
 from exactconley.files.samples import read_run
-from exactconley.gibbs.priors import Box, Finite, Range, check_grid_size, closed_range
+from exactconley.gibbs.priors import Finite, Range, Uniform, check_grid_size, closed_range
 from exactconley.plot.figures import save_figure
 from exactconley.plot.gibbs import plot_posterior
 
@@ -120,7 +120,7 @@ def _report(
     return document, lines
 
 
-def _prior(options: argparse.Namespace) -> Box | Finite:
+def _prior(options: argparse.Namespace) -> Uniform | Finite:
     given = {"--theta": options.theta, "--start": options.start}
     if all(words.count(":") != 1 for words in given.values()):
         check_grid_size(_count(options.theta, "--theta") * _count(options.start, "--start"))

@@ -28,7 +28,7 @@ _TRANSIENT = 10
 _FEWEST_LEVELS = 5
 
 
-class Located(Protocol):
+class Placed(Protocol):
     """What is needed of a finding."""
 
     @property
@@ -41,7 +41,7 @@ class Located(Protocol):
     def region(self) -> list[tuple[tuple[Fraction, Fraction], ...]]: ...
 
 
-F = TypeVar("F", bound=Located)
+F = TypeVar("F", bound=Placed)
 
 
 def shown(
@@ -86,7 +86,7 @@ def is_chaotic(rule: Autoregression, kind: str | None) -> bool:
     return kind in (None, "remembers") and rule.stretches
 
 
-def switches(rule: Autoregression, kind: str | None, attractors: Sequence[Located]) -> bool:
+def switches(rule: Autoregression, kind: str | None, attractors: Sequence[Placed]) -> bool:
     """Whether a rule of one lag keeps arriving at several attractors, by a switch or a new run."""
     if len(attractors) < 2 or kind not in (None, "wanders"):
         return False
@@ -98,19 +98,19 @@ def switches(rule: Autoregression, kind: str | None, attractors: Sequence[Locate
     return bool(stays.sum() > _FEWEST_SWITCHES and np.sort(stays)[-2] >= 2)
 
 
-def _distances(finding: Located, values: Floats) -> Floats:
+def _distances(finding: Placed, values: Floats) -> Floats:
     """For each of its intervals, how far each value lies outside it. Inside, that is negative."""
     ends = np.array([box[-1] for box in finding.region], float)
     return np.asarray(np.maximum(ends[:, :1] - values, values - ends[:, 1:]))
 
 
-def _near(rule: Autoregression, finding: Located, values: Floats) -> float:
+def _near(rule: Autoregression, finding: Placed, values: Floats) -> float:
     """The share of some values that lie in a finding, or beside it."""
     reach = _NEAR * rule.line.values[rule.at].std()
     return float(np.mean(_distances(finding, values).min(axis=0) <= reach))
 
 
-def _goes_round(rule: Autoregression, cycle: Located, period: float | None) -> bool:
+def _goes_round(rule: Autoregression, cycle: Placed, period: float | None) -> bool:
     """Whether most steps visit the intervals in turn, in time with any pattern that repeats."""
     pieces, values = len(cycle.region), rule.line.values
     if pieces < 2 or (period or 0) % pieces or _near(rule, cycle, values[rule.at]) < 1 / 2:
@@ -119,7 +119,7 @@ def _goes_round(rule: Autoregression, cycle: Located, period: float | None) -> b
     return bool(np.mean((now - before) % pieces == 1) > _MOST)
 
 
-def _draws_in(rule: Autoregression, finding: Located) -> bool:
+def _draws_in(rule: Autoregression, finding: Placed) -> bool:
     """Whether the rule takes nearly all of the values there, and their mean lies there too."""
     ages = rule.line.ages[rule.at]
     settled = rule.line.values[rule.at[ages >= min(np.median(ages), _TRANSIENT)]]

@@ -113,27 +113,27 @@ class MatrixMap(HomologyMap):
         return fmpz_mat(self.size, self.size, [entry for row in self.rows for entry in row])
 
 
-Map = TypeVar("Map", bound=HomologyMap, covariant=True)
+M = TypeVar("M", bound=HomologyMap, covariant=True)
 
 
-class ConleyIndex(tuple[Map, ...]):
+class ConleyIndex(tuple[M, ...]):
     """An index. ``index[k]`` is the map on H_k, for each k up to the dimension."""
 
     __slots__ = ()
 
-    def __new__(cls, *maps: Map) -> Self:
+    def __new__(cls, *maps: M) -> Self:
         return super().__new__(cls, maps)
 
-    def __getnewargs__(self) -> tuple[Map, ...]:
+    def __getnewargs__(self) -> tuple[M, ...]:
         return tuple(self)
 
     @property
-    def h0(self) -> Map:
+    def h0(self) -> M:
         """The map on H_0."""
         return self[0]
 
     @property
-    def h1(self) -> Map:
+    def h1(self) -> M:
         """The map on H_1."""
         return self[1]
 

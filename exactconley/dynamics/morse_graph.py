@@ -6,7 +6,7 @@ from typing import Protocol
 from exactconley.dynamics.index import ConleyIndex, HomologyMap
 
 
-class Node(Protocol):
+class MorseNode(Protocol):
     """A tile or a Morse set. It comes after all below it, and its `str` says where it is."""
 
     @property
@@ -17,7 +17,7 @@ class Node(Protocol):
     def index(self) -> ConleyIndex[HomologyMap] | None: ...
 
 
-def rank(node: Node) -> int:
+def rank(node: MorseNode) -> int:
     """The rank of a node's index, and 0 if it has none."""
     return 0 if (index := node.index) is None else index.rank
 

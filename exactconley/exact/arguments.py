@@ -11,7 +11,7 @@ from flint import fmpq_mat, fmpz_mat
 
 from exactconley import limits
 from exactconley.errors import InputError, shown
-from exactconley.exact.numbers import positive
+from exactconley.exact.numbers import Number, positive, rational
 
 _MATRIX = "a matrix; give a list of rows, like [[1, 1], [1, 0]]"
 
@@ -133,3 +133,11 @@ def checked_executor(executor: Executor | None) -> Executor | None:
 def _is_masked(value: object) -> bool:
     # The first test spares plain arrays the import of numpy.ma.
     return hasattr(value, "_mask") and bool(np.ma.is_masked(value))
+
+
+def checked_confidence(confidence: Number, name: str = "confidence") -> Fraction:
+    """A probability strictly between 0 and 1."""
+    level = rational(confidence, name)
+    if not 0 < level < 1:
+        raise InputError(f"{name}: {shown(confidence)} must be between 0 and 1, such as 0.95")
+    return level

@@ -7,12 +7,12 @@ import numpy as np
 
 from exactconley.gibbs.cells import ESCAPED, Cells, Problem, all_escape, weigh
 from exactconley.gibbs.finite import Follower
-from exactconley.gibbs.priors import Box, Span
+from exactconley.gibbs.priors import Span, Uniform
 from exactconley.gibbs.shapes import can_halve, halves, rectangles
 from exactconley.progress import track
 
 
-def weigh_box(problem: Problem, prior: Box, width: float, effort: int) -> Cells:
+def weigh_box(problem: Problem, prior: Uniform, width: float, effort: int) -> Cells:
     """Halve the least certain cells until Z is known to a factor of 1 + ``width``."""
     whole = np.array([[float(isinstance(axis, Span))] for axis in prior.axes])
     cells = weigh(problem, prior.axes, rectangles(0 * whole, whole))
@@ -45,7 +45,7 @@ def weigh_box(problem: Problem, prior: Box, width: float, effort: int) -> Cells:
     return cells
 
 
-def _probe(problem: Problem, prior: Box, cells: Cells) -> None:
+def _probe(problem: Problem, prior: Uniform, cells: Cells) -> None:
     """No effort helps where the model is undefined. An orbit in a heavy cell raises that."""
     lower, upper = cells.log_weights
     first, last, p, m, q, n = cells.shapes[:, np.argmax(upper + 10 * (lower == -np.inf))]
@@ -60,7 +60,7 @@ def cost(problem: Problem) -> int:
     return 2 * (len(problem.observations) + 20)
 
 
-def halved(problem: Problem, prior: Box, cells: Cells, axis: Any, tilt: Any) -> Cells:
+def halved(problem: Problem, prior: Uniform, cells: Cells, axis: Any, tilt: Any) -> Cells:
     """Both parts of each cell, weighed. A part weighs no more than the whole."""
     parts = weigh(problem, prior.axes, halves(cells.shapes, axis, tilt))
     parts.log_weights[1] = np.minimum(parts.log_weights[1], np.tile(cells.log_weights[1], 2))

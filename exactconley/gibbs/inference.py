@@ -20,7 +20,7 @@ from exactconley.gibbs.cells import Cells, Problem
 from exactconley.gibbs.continuous import weigh_box
 from exactconley.gibbs.finite import weigh_points
 from exactconley.gibbs.models import PowerLoss, read_step
-from exactconley.gibbs.priors import Box, Finite
+from exactconley.gibbs.priors import Finite, Uniform
 from exactconley.gibbs.result import GibbsWarning, Posterior
 
 _NO_FIT = (
@@ -39,7 +39,7 @@ def posterior(
     step: Source,
     observations: Any,
     *,
-    prior: Finite | Box,
+    prior: Finite | Uniform,
     loss: Source,
     psi: Number = 1,
     width: Number = "0.001",
@@ -59,7 +59,7 @@ def posterior(
     >>> print(result.mass(theta=(3, 3)).rounded(6))
     [0.500781, 0.500782]
     """
-    if not isinstance(prior, Finite | Box):
+    if not isinstance(prior, Finite | Uniform):
         raise InputError(f"prior: {shown(prior)} must come from gibbs.grid, box or packing")
     if not isinstance(observations, Column):
         observations = listed(observations, "observations", "a list", limits.GIBBS_OBSERVATIONS)
@@ -70,13 +70,13 @@ def posterior(
         raise InputError(f"width: {shown(width)} must be from 1e-12 to 1")
     effort = whole(effort, "effort", 1, 10**12)
     problem = Problem(read_step(step), read_formula(loss, "loss", "xy").scaled(temperature), data)
-    if isinstance(prior, Box):
+    if isinstance(prior, Uniform):
         cells, shift = weigh_box(problem, prior, 0.95 * float(target), effort), Fraction(0)
         advice = "the effort ran out; raise effort, narrow the box or use fewer observations"
     else:
         cells, shift = weigh_points(problem, prior)
         advice = "a comparison in the step or the loss could not be decided on some orbit"
-    fits = isinstance(prior, Box) or not _fits_badly(
+    fits = isinstance(prior, Uniform) or not _fits_badly(
         problem, prior, cells, shift, loss, temperature
     )
     result = Posterior(

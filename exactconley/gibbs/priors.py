@@ -102,7 +102,7 @@ class Finite:
 
 
 @dataclass(frozen=True)
-class Box:
+class Uniform:
     """The uniform distribution on a rectangle, or on a segment if one side is a point."""
 
     axes: tuple[Axis, Axis]
@@ -140,13 +140,13 @@ def _ranked(column: Column) -> tuple[Values, Indices]:
     return Values(distinct), np.array([ranks[value] for value in values])
 
 
-def box(theta: Any, start: Any) -> Box | Finite:
+def box(theta: Any, start: Any) -> Uniform | Finite:
     """The uniform prior on ``theta=(lo, hi)`` by ``start=(lo, hi)``. Equal ends fix a value."""
     sides = closed_range(theta, "theta"), closed_range(start, "start")
     if all(lo == hi for lo, hi in sides):
         return grid(sides[0][:1], sides[1][:1])
     first, second = (Span(lo, hi) if lo < hi else Values((lo,)) for lo, hi in sides)
-    return Box((first, second))
+    return Uniform((first, second))
 
 
 def vector(values: Any, name: str, length: int | None = None) -> list[Fraction]:

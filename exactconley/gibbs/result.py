@@ -22,7 +22,7 @@ from exactconley.gibbs.blocks import NO, UNDECIDED, YES, Labels
 from exactconley.gibbs.cells import Cells, Problem, total_weight
 from exactconley.gibbs.continuous import cost, halved
 from exactconley.gibbs.finite import weigh_points
-from exactconley.gibbs.priors import Box, Finite, Range, closed_range
+from exactconley.gibbs.priors import Finite, Range, Uniform, closed_range
 from exactconley.gibbs.shapes import can_halve, extent, forms, heights
 from exactconley.precision import working_precision
 
@@ -52,7 +52,7 @@ class Posterior:
     ``fits`` is false if even the best point of a finite prior fits the data badly.
     """
 
-    prior: Finite | Box = field(repr=False)
+    prior: Finite | Uniform = field(repr=False)
     width: Fraction
     _problem: Problem = field(repr=False)
     _cells: Cells = field(repr=False)

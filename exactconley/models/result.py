@@ -11,7 +11,7 @@ from exactconley.dynamics.findings import Finding
 from exactconley.dynamics.line.blocks import Block
 from exactconley.dynamics.line.claims import Claims
 from exactconley.dynamics.line.lattice import Lattice, Tile
-from exactconley.dynamics.morse_graph import Node
+from exactconley.dynamics.morse_graph import MorseNode
 from exactconley.errors import InputError
 from exactconley.exact.enclosure import Enclosure
 from exactconley.models.brownian.model import Brownian
@@ -55,7 +55,7 @@ class Result(ABC):
 
     @property
     @abstractmethod
-    def morse_graph(self) -> Sequence[Node]:
+    def morse_graph(self) -> Sequence[MorseNode]:
         """The tiles or the Morse sets, each after those below it."""
 
     @property

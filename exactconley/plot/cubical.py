@@ -103,9 +103,9 @@ def _mark(axes: "Axes", orbits: list[tuple[Orbit, Any]]) -> None:
 
 def _mark_chaos(axes: "Axes", segments: Floats) -> None:
     """Each base or run, as a stroke between its two ends, outlined to show on any colour."""
-    strokes = np.concatenate([segments, segments[:, :1] * np.nan], 1)
-    axes.plot(*np.vstack(strokes).T, color="black", lw=1.7, zorder=3.4)
-    axes.plot(*np.vstack(strokes).T, color="#ffc400", lw=1, zorder=3.5, label="chaos")
+    strokes = np.concatenate([segments, segments[:, :1] * np.nan], 1).reshape(-1, 2)
+    axes.plot(*strokes.T, color="black", lw=1.7, zorder=3.4)
+    axes.plot(*strokes.T, color="#ffc400", lw=1, zorder=3.5, label="chaos")
 
 
 def _shadow(each: MorseSet, axes: list[int], pixels: int) -> Integers:

@@ -6,13 +6,13 @@ from exactconley import limits
 from exactconley.dynamics.findings import Finding
 from exactconley.dynamics.line.blocks import Block
 from exactconley.dynamics.line.lattice import Lattice
-from exactconley.dynamics.morse_graph import Node, rank
+from exactconley.dynamics.morse_graph import MorseNode, rank
 from exactconley.errors import InputError
 from exactconley.plot.meanings import attracts, meanings
 from exactconley.progress import track
 
 
-def morse_graph_dot(nodes: Sequence[Node], findings: Sequence[Finding], noun: str) -> str:
+def morse_graph_dot(nodes: Sequence[MorseNode], findings: Sequence[Finding], noun: str) -> str:
     """Each node with what it holds, and an arrow to each node directly below it."""
     held, lines = meanings(nodes, findings), []
     for node in track(nodes, "DOT"):

@@ -8,9 +8,9 @@ import numpy as np
 
 from exactconley.exact.column import Floats
 from exactconley.exact.series import Series
-from exactconley.plot.figures import new_figure
+from exactconley.plot.figures import add_legend, new_figure
 from exactconley.plot.series import draw_series
-from exactconley.plot.verdicts import add_legend, draw_bands
+from exactconley.plot.verdicts import draw_bands
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -42,7 +42,7 @@ def groups_figure(rows: Sequence[tuple[str, Any, Floats, Any]]) -> "Figure":
     given = next(samples for _, samples, _, _ in rows if samples is not None)
     named = given if isinstance(given, Series) else given[1]
     axes.set_ylabel(getattr(named, "name", ""), **_AS_TEXT)
-    add_legend(figure, [row[-1] for row in rows])
+    add_legend(figure, 4)
     return figure
 
 
@@ -66,5 +66,5 @@ def windows_figure(rows: Sequence[tuple[str | None, Any, Any]]) -> "Figure":
         axes.set_title((panel[0][0] or "")[:60], fontsize=9, **_AS_TEXT)
     if len(every) > len(panels):
         figure.suptitle(f"The first {len(panels)} of {len(every):,} series", fontsize=10)
-    add_legend(figure, [row[-1] for panel in panels for row in panel])
+    add_legend(figure, 4)
     return figure

@@ -2,7 +2,7 @@
 
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from exactconley.errors import InputError
 from exactconley.files.storage import PathLike, write_whole
@@ -21,6 +21,17 @@ def new_figure(width: float, height: float) -> "Figure":
     except ImportError:
         raise InputError("plots need matplotlib; run: pip install matplotlib") from None
     return Figure(figsize=(width, height), layout="constrained")
+
+
+def add_legend(figure: "Figure", columns: int, size: int = 9) -> None:
+    """Name each label of every panel once, below the picture."""
+    named = {
+        label: handle
+        for axes in figure.axes
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    style: Any = {"fontsize": size, "frameon": False, "columnspacing": 1.2, "handlelength": 1.6}
+    figure.legend(named.values(), named, loc="outside lower center", ncols=columns, **style)
 
 
 def figure_format(path: PathLike) -> str:

@@ -9,7 +9,7 @@ from exactconley.dynamics.line.samples import Run
 from exactconley.errors import InputError, shown
 from exactconley.exact.column import Column
 from exactconley.exact.numbers import nearest_float
-from exactconley.plot.figures import COLOURS, new_figure
+from exactconley.plot.figures import COLOURS, add_legend, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -54,7 +54,7 @@ def plot_forced(result: Forced, x: Any, y: Any) -> "Figure":
     axes.set(xlabel="x", ylabel="y, the value after x")
     title = f"Least periods: {result.describe_periods()}\nEntropy: {result.describe_entropy()}"
     axes.set_title(title, fontsize="medium", wrap=True)
-    figure.legend(loc="outside lower center", ncols=3, frameon=False)
+    add_legend(figure, 3)
     return figure
 
 

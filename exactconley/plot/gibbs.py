@@ -8,7 +8,7 @@ from exactconley.errors import InputError
 from exactconley.exact.numbers import nearest_float
 from exactconley.gibbs.priors import Span
 from exactconley.gibbs.result import Posterior
-from exactconley.plot.figures import COLOURS, new_figure
+from exactconley.plot.figures import COLOURS, add_legend, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -35,5 +35,5 @@ def plot_posterior(result: Posterior) -> "Figure":
                 panel.vlines(ends[:, 0], 0, heights, linewidth=2.5, **style)
         panel.set(xlabel=name, ylabel="posterior mass" + " of a bin" * continuous, ylim=(0, None))
         panel.locator_params(axis="x", nbins=5)
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
+    add_legend(figure, 2)
     return figure

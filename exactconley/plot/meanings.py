@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from exactconley.dynamics.findings import Finding
 from exactconley.dynamics.line.forcing.periods import sharkovskii
 from exactconley.dynamics.line.lattice import Tile
-from exactconley.dynamics.morse_graph import Node
+from exactconley.dynamics.morse_graph import MorseNode
 from exactconley.exact.numbers import nearest_float
 
 # A node names each striking kind that its tile has, or else the first of the others.
@@ -14,7 +14,7 @@ _STRIKING = ("stable-orbit", "chaos")
 _KINDS = (*_STRIKING, "periodic-orbit", "repelling-fixed-point", "fixed-point")
 
 
-def meanings(nodes: Sequence[Node], findings: Sequence[Finding]) -> dict[int, list[str]]:
+def meanings(nodes: Sequence[MorseNode], findings: Sequence[Finding]) -> dict[int, list[str]]:
     """For each node that holds a finding: whether it is an attractor, and what else it holds."""
     held = defaultdict(list)
     for finding in findings if nodes else ():
@@ -50,7 +50,7 @@ def _words(found: list[Finding]) -> list[str]:
     return words
 
 
-def _tile_around(tile: Node, finding: Finding) -> int | None:
+def _tile_around(tile: MorseNode, finding: Finding) -> int | None:
     """The tile of this one's lattice that holds all of a finding's intervals, if one does."""
     if not isinstance(tile, Tile):
         return None

@@ -11,7 +11,7 @@ import numpy as np
 
 from exactconley.dynamics.findings import Finding
 from exactconley.dynamics.index import HomologyMap
-from exactconley.dynamics.morse_graph import Node, closure_and_covers, rank
+from exactconley.dynamics.morse_graph import MorseNode, closure_and_covers, rank
 from exactconley.exact.column import Indices, Mask
 from exactconley.plot.figures import COLOURS
 from exactconley.plot.meanings import attracts, meanings
@@ -33,29 +33,29 @@ _LETTERS = {1: 32, 2: 15}
 class MorseDiagram:
     """``boxes`` lists the nodes in each box, and each box after those below it."""
 
-    nodes: Sequence[Node]
+    nodes: Sequence[MorseNode]
     noun: str
-    boxes: list[list[Node]]
+    boxes: list[list[MorseNode]]
     # For some positions, what is proved of that node.
     meanings: dict[int, list[str]]
     # For every node, its place in PALETTE.
     colour: Indices
 
     @classmethod
-    def of(cls, nodes: Sequence[Node], findings: Sequence[Finding], noun: str) -> Self:
+    def of(cls, nodes: Sequence[MorseNode], findings: Sequence[Finding], noun: str) -> Self:
         """Choose the boxes. If the colours run out, like nodes of one level share a box."""
         held = meanings(nodes, findings)
         telling = {each.position for each in nodes if rank(each) or each.position in held}
         blank = {each.position for each in nodes if each.index is None}
         shown = range(len(nodes)) if len(nodes) <= _ALL_NODES else telling | blank
         levels = _levels([each.directly_below for each in nodes], shown)
-        groups: dict[object, list[Node]] = {}
+        groups: dict[object, list[MorseNode]] = {}
         for t in sorted(shown, key=lambda t: (levels[t], t)):
             likeness = levels[t], *held.get(t, ()), str(nodes[t].index)
             shares = len(telling) > len(COLOURS) or t in blank
             groups.setdefault(likeness if shares else t, []).append(nodes[t])
 
-        def worth(box: list[Node]) -> tuple[bool, int]:
+        def worth(box: list[MorseNode]) -> tuple[bool, int]:
             return attracts(held.get(box[0].position, [])), rank(box[0])
 
         kept = heapq.nlargest(MOST_BOXES, groups.values(), key=worth)
@@ -87,7 +87,7 @@ class MorseDiagram:
         ]
         return [covers for _, covers in closure_and_covers(below)]
 
-    def name(self, box: list[Node]) -> str:
+    def name(self, box: list[MorseNode]) -> str:
         """A node's number, or how many nodes share a box."""
         return f"{len(box):,} {self.noun}s" if len(box) > 1 else str(box[0].position)
 
@@ -121,7 +121,12 @@ class MorseDiagram:
                 drawn.set_in_layout(False)
 
     def _draw_box(
-        self, axes: "Axes", box: list[Node], place: tuple[float, float], size: int, letters: int
+        self,
+        axes: "Axes",
+        box: list[MorseNode],
+        place: tuple[float, float],
+        size: int,
+        letters: int,
     ) -> Any:
         node, name = box[0], self.name(box)
         meaning, colour = self.meanings.get(node.position, []), PALETTE[self.colour[node.position]]

@@ -7,7 +7,7 @@ import numpy as np
 
 from exactconley.dynamics.cubical.grid import Floats
 from exactconley.exact.formula import Parameter
-from exactconley.plot.figures import new_figure
+from exactconley.plot.figures import add_legend, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,7 +31,12 @@ def bifurcation_diagram(
         axes.axvspan(float(lo), float(hi), zorder=0, **style)
     name, ends = regions[0][0][0].name, (float(regions[0][0][0].lo), float(regions[-1][0][0].hi))
     values = np.broadcast_to(np.linspace(*ends, simulated.shape[1]), simulated.shape)
-    dots: dict[str, Any] = {"markersize": 0.35, "markeredgewidth": 0, "alpha": 0.3, "rasterized": True}
+    dots: dict[str, Any] = {
+        "markersize": 0.35,
+        "markeredgewidth": 0,
+        "alpha": 0.3,
+        "rasterized": True,
+    }
     axes.plot(values.ravel(), simulated.ravel(), "o", color="0.25", zorder=1, **dots)
     axes.plot([], [], ".", color="0.5", label="simulated (an estimate)")
     if orbits:
@@ -40,7 +45,8 @@ def bifurcation_diagram(
         )
         axes.add_collection(lines)
     axes.set(xlim=ends, xlabel=name, ylabel="x")
-    return _with_legend(figure, axes)
+    add_legend(figure, 4)
+    return figure
 
 
 def parameter_plane(regions: Regions, rule: str) -> "Figure":
@@ -59,19 +65,11 @@ def parameter_plane(regions: Regions, rule: str) -> "Figure":
         )
     axes.margins(0)
     axes.set(xlabel=regions[0][0][0].name, ylabel=regions[0][0][1].name)
-    return _with_legend(figure, axes)
+    add_legend(figure, 4)
+    return figure
 
 
 def _frame(height: float, rule: str) -> tuple["Figure", "Axes"]:
     figure = new_figure(8, height)
     figure.suptitle(rule, fontsize=10, parse_math=False, usetex=False)
     return figure, figure.subplots()
-
-
-def _with_legend(figure: "Figure", axes: "Axes") -> "Figure":
-    handles, labels = axes.get_legend_handles_labels()
-    once = dict(zip(labels, handles, strict=True))
-    figure.legend(
-        once.values(), once, loc="outside lower center", ncols=4, fontsize=9, frameon=False
-    )
-    return figure

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
 from exactconley.exact.column import Floats, Indices
-from exactconley.plot.figures import COLOURS, new_figure
+from exactconley.plot.figures import COLOURS, add_legend, new_figure
 from exactconley.sync import Connection, Partition
 from exactconley.sync.graph_files import GraphFile
 
@@ -102,7 +102,7 @@ def plot_parts(
                 parse_math=False,
             )
     if cut and parts <= len(COLOURS):
-        figure.legend(loc="outside lower center", ncols=parts, frameon=False)
+        add_legend(figure, parts)
     figure.colorbar(lines, label="edge frustration $|f_i - R f_j|^2$ (estimate)", shrink=0.7)
     axes.set_title(f"Least frustration in {graph.frustration().rounded(5)}")
     axes.set_aspect("equal", adjustable="datalim")

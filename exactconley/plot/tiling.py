@@ -9,7 +9,7 @@ from exactconley.exact.numbers import whole
 from exactconley.models.model import LineModel
 from exactconley.models.result import LineResult
 from exactconley.plot import bands, marks
-from exactconley.plot.figures import new_figure
+from exactconley.plot.figures import add_legend, new_figure
 from exactconley.plot.fit import draw_fit, observed
 from exactconley.plot.morse import MorseDiagram
 from exactconley.plot.series import draw_series
@@ -64,17 +64,7 @@ def tiling_figure(result: LineResult, diagram: MorseDiagram, path_seed: int | No
         panels["findings"].yaxis.set_in_layout(not beside)
 
     _name_axes(axes, panels[list(heights)[-1]], result)
-    handles, labels = axes.get_legend_handles_labels()
-    figure.legend(
-        handles,
-        labels,
-        loc="outside lower center",
-        ncols=3,
-        columnspacing=1.2,
-        handlelength=1.6,
-        fontsize=8,
-        frameon=False,
-    )
+    add_legend(figure, 3, size=8)
     return figure
 
 

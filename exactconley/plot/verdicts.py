@@ -1,4 +1,4 @@
-"""Verdicts as coloured bands, with a legend in words."""
+"""Verdicts as coloured bands, labelled in words."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
@@ -7,7 +7,6 @@ from exactconley.plot.figures import COLOURS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 _BLUE, _ORANGE, _GREEN, _PINK, _, _RED, _YELLOW = COLOURS
 _VIOLET = "#5D3A9B"  # A ring often borders a steady state, from which sky blue would not differ.
@@ -42,12 +41,3 @@ def draw_bands(axes: "Axes", bands: Iterable[tuple[Any, Any, Any]]) -> None:
     """Shade each (start, end, verdict) along the horizontal axis, behind the data."""
     for start, end, verdict in bands:
         axes.axvspan(start, end, zorder=0, **band_style(verdict))
-
-
-def add_legend(figure: "Figure", verdicts: Iterable[Any]) -> None:
-    """Name each style once, below the picture."""
-    from matplotlib.patches import Patch
-
-    styles = {style["label"]: style for style in map(band_style, verdicts)}
-    handles = [Patch(**style) for style in styles.values()]
-    figure.legend(handles=handles, loc="outside lower center", ncols=4, frameon=False)

@@ -97,7 +97,8 @@ def _points(finding: Finding, named: Sequence[Finding]) -> list[str]:
         parts = []
         for a, (value, (lo, hi)) in enumerate(zip(point, own, strict=True)):
             others = [p[a] for p, box in places if hi < box[a][0] or box[a][1] < lo]
-            parts.append(_about(value, hi - lo, min(abs(value - other) for other in (0, *others))))
+            gap = min(abs(value - other) for other in (Fraction(0), *others))
+            parts.append(_about(value, hi - lo, gap))
         spelled.append(parts[0] if len(parts) == 1 else f"({', '.join(parts)})")
     first = near.index(min(near))
     return spelled[first:] + spelled[:first]

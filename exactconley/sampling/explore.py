@@ -11,10 +11,9 @@ import numpy as np
 from exactconley import limits
 from exactconley.certificates.certify import certify_under, warned
 from exactconley.certificates.line import LineCertificate
-from exactconley.certificates.options import checked_confidence
 from exactconley.certificates.searching import searched
 from exactconley.errors import InputError, shown
-from exactconley.exact.arguments import listed
+from exactconley.exact.arguments import checked_confidence, listed
 from exactconley.exact.column import Column
 from exactconley.exact.numbers import Number, nearest_float, rational, whole
 from exactconley.models.brownian.model import known_variance

@@ -84,8 +84,8 @@ class OrbitSearch:
 
     def in_components(self, level: Grid, graph: Graph) -> list[Orbit]:
         """All orbits, after a try at each component that holds none, the largest first."""
-        held = [[-1], *(graph.labels[orbit.meets(level, graph.cells)] for orbit in self.found)]
-        wanted = graph.labels[~np.isin(graph.labels, np.concatenate(held))]
+        held = [graph.labels[orbit.meets(level, graph.cells)] for orbit in self.found]
+        wanted = graph.labels[~np.isin(graph.labels, np.concatenate([[-1], *held]))]
         labels, sizes = np.unique(wanted, return_counts=True)
         failures = 0
         for label in labels[np.argsort(-sizes)]:

@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from exactconley.certificates.certificate import Certificate
 from exactconley.certificates.certify import certify
-from exactconley.certificates.options import checked_confidence
 from exactconley.dynamics.findings import Finding
 from exactconley.errors import InputError, shown
-from exactconley.exact.arguments import checked_executor
+from exactconley.exact.arguments import checked_confidence, checked_executor
 from exactconley.exact.enclosure import Enclosure
 from exactconley.exact.numbers import Number, decimal_context, text, whole
 from exactconley.exact.series import Series

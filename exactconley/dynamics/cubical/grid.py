@@ -13,12 +13,12 @@ from exactconley import limits
 from exactconley.dynamics.findings import Box as Box
 from exactconley.errors import InputError, shown
 from exactconley.exact.arguments import listed
+from exactconley.exact.column import Floats as Floats
 from exactconley.exact.formula import outer_ends
 from exactconley.exact.interval import Interval
 from exactconley.exact.numbers import whole
 
 Integers: TypeAlias = NDArray[np.signedinteger[Any]]
-Floats: TypeAlias = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

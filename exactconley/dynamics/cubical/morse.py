@@ -1,5 +1,6 @@
 """`morse_graph`: the Morse sets of a map on a grid, their order, and their Conley indices."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR
 from functools import cached_property
@@ -12,10 +13,11 @@ from exactconley.dynamics.cubical.graph import Graph, Rectangles
 from exactconley.dynamics.cubical.grid import Box, Grid, Integers
 from exactconley.dynamics.cubical.indices import Homology, conley_indices
 from exactconley.dynamics.cubical.periods import periods
-from exactconley.dynamics.cubical.refinement import Enclose, Space, refine
+from exactconley.dynamics.cubical.refinement import Enclose, refine
 from exactconley.dynamics.findings import Finding, bistability
 from exactconley.dynamics.index import ConleyIndex, MatrixMap
 from exactconley.dynamics.morse_graph import closure_and_covers
+from exactconley.dynamics.space import Space
 from exactconley.exact.numbers import decimal_context, decimal_text
 
 # An axis, and 0 for its lower side or 1 for its upper side.
@@ -91,7 +93,7 @@ class MorseGraph:
         return found + bistability(found)
 
 
-def morse_graph(enclose: Enclose, grid: Grid, space: Space | None = None) -> MorseGraph:
+def morse_graph(enclose: Enclose, grid: Grid, space: Sequence[Space] | None = None) -> MorseGraph:
     """The Morse graph of every continuous map whose images ``enclose`` holds.
 
     With ``space``, it is that of every such map cut off at those ends.

@@ -1,7 +1,6 @@
 """From a coarse grid to the finest, keeping only the Morse sets and their images."""
 
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 from typing import TypeAlias
 
 import numpy as np
@@ -10,12 +9,11 @@ from exactconley import limits
 from exactconley.dynamics.cubical.graph import Graph, Rectangles
 from exactconley.dynamics.cubical.grid import Floats, Grid, Integers
 from exactconley.dynamics.cubical.keys import Ranges, TooLargeError, spread
+from exactconley.dynamics.space import Space
 from exactconley.exact.column import Mask
 
 # Given cells of a grid, the ends of intervals that hold their images: a row for each axis.
 Enclose: TypeAlias = Callable[[Grid, Integers], tuple[Sequence[Floats], Sequence[Floats]]]
-# For each axis, where images are cut off.
-Space: TypeAlias = Sequence[tuple[Fraction | None, Fraction | None]]
 # Entry (i, j) says that Morse set i is above Morse set j.
 Order: TypeAlias = Mask
 
@@ -26,7 +24,7 @@ _CHUNK = 8192  # The arrays of this many cells stay in the processor's cache.
 
 
 def refine(
-    enclose: Enclose, grid: Grid, space: Space | None
+    enclose: Enclose, grid: Grid, space: Sequence[Space] | None
 ) -> tuple[list[Rectangles], Graph, Order]:
     """The rectangles of every level, and the last level's graph and order.
 
@@ -38,7 +36,7 @@ def refine(
 
 
 def _levels(
-    enclose: Enclose, grid: Grid, space: Space | None, merging: bool
+    enclose: Enclose, grid: Grid, space: Sequence[Space] | None, merging: bool
 ) -> tuple[list[Rectangles], Graph, Order] | None:
     """`refine`, except that without ``merging`` it gives up on a crowd of Morse sets."""
     d = grid.dimension
@@ -81,7 +79,7 @@ def _widened(graph: Graph, first: Integers, last: Integers) -> tuple[Integers, I
 
 
 def rectangles(
-    enclose: Enclose, grid: Grid, cells: Integers, space: Space | None
+    enclose: Enclose, grid: Grid, cells: Integers, space: Sequence[Space] | None
 ) -> tuple[Integers, Integers]:
     """The first and the last cells that each cell's image can meet."""
     first, last = np.empty_like(cells), np.empty_like(cells)
@@ -93,8 +91,8 @@ def rectangles(
             first[a, chunk] = axis.first_cells(np.fmax(low[a], -np.inf))
             last[a, chunk] = axis.last_cells(np.fmin(high[a], np.inf))
     # A value's first and last cells grow with it, so cutting off values is cutting off cells.
-    for a, ends in enumerate(space or ()):
-        for end, cut in zip(ends, (np.maximum, np.minimum), strict=True):
+    for a, side in enumerate(space or ()):
+        for end, cut in zip((side.lo, side.hi), (np.maximum, np.minimum), strict=True):
             if end is not None:
                 first_at_end, last_at_end = grid.axes[a].cells_at(end)
                 first[a], last[a] = cut(first[a], first_at_end), cut(last[a], last_at_end)

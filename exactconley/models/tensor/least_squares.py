@@ -24,7 +24,7 @@ class IllConditionedError(ArithmeticError):
 
 
 @dataclass(frozen=True)
-class Problem:
+class LeastSquares:
     """A sparse ``matrix`` near A, and a ``target`` near b.
 
     For every v, |(A - matrix) v| <= ``matrix_error`` max|v|. And |b - target| <= ``target_error``.
@@ -59,7 +59,7 @@ class Solution:
 
 
 @quiet
-def solve(problem: Problem) -> Solution:
+def solve(problem: LeastSquares) -> Solution:
     """Solve the problem, and prove the bounds."""
     matrix, target = problem.matrix, problem.target
     gram = (matrix.T @ matrix).tocsr()
@@ -71,7 +71,7 @@ def solve(problem: Problem) -> Solution:
     return Solution(coefficients, misfit, drift, root, least)
 
 
-def _guess(problem: Problem, gram: Any) -> tuple[Floats, Floats]:
+def _guess(problem: LeastSquares, gram: Any) -> tuple[Floats, Floats]:
     """Untrusted: the inverse of a Cholesky factor, and a solution that is refined once."""
     from scipy.linalg import lapack
 
@@ -86,7 +86,7 @@ def _guess(problem: Problem, gram: Any) -> tuple[Floats, Floats]:
     return root, coefficients
 
 
-def least_singular_value(problem: Problem, gram: Any, root: Floats) -> float:
+def least_singular_value(problem: LeastSquares, gram: Any, root: Floats) -> float:
     """A lower bound on that of AX, where ``gram`` is the rounded M'M and M is the matrix."""
     size, absolute, absolute_root = len(root), abs(problem.matrix), np.abs(root)
     image = gram @ root
@@ -106,7 +106,7 @@ def least_singular_value(problem: Problem, gram: Any, root: Floats) -> float:
 
 
 def residual_bounds(
-    problem: Problem, root: Floats, least: float, coefficients: Floats
+    problem: LeastSquares, root: Floats, least: float, coefficients: Floats
 ) -> tuple[float, float]:
     """Upper bounds on |b - Ac| and on |A(m - c)|."""
     matrix, absolute = problem.matrix, abs(problem.matrix)
@@ -130,7 +130,7 @@ def residual_bounds(
     return (_length(residual) + error) * UP, (pulled / least + error) * UP
 
 
-def _moved(problem: Problem, root: Floats) -> float:
+def _moved(problem: LeastSquares, root: Floats) -> float:
     """A bound on the norm of (A - M)X: an entry of Xv is at most |v| times its row's length."""
     return problem.matrix_error * float(_lengths(root).max()) * UP
 

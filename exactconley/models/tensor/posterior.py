@@ -21,7 +21,7 @@ from exactconley.exact.rounding import TINY, UP, gamma
 from exactconley.models import bsplines
 from exactconley.models.draws import Inequalities, Student
 from exactconley.models.tensor.band import STEPS, Band
-from exactconley.models.tensor.least_squares import Problem, Solution, solve
+from exactconley.models.tensor.least_squares import LeastSquares, Solution, solve
 from exactconley.models.tensor.prior import ComponentPrior, Range, in_units
 
 # A band is this much wider than its proof needs, so that a checker's bounds decide it at once.
@@ -76,7 +76,7 @@ class ComponentPosterior:
 @quiet
 def problem(
     prior: ComponentPrior, ranges: tuple[Range, ...], x: Points, y: Column, k: int
-) -> Problem:
+) -> LeastSquares:
     """Floats near A and b, with bounds on their errors."""
     from scipy import sparse
 
@@ -102,7 +102,7 @@ def problem(
     target = np.zeros(matrix.shape[0])
     target[:count] = roots * values.lo
     errors = roots * (_widths(values) + gamma(3) * np.abs(values.lo))
-    return Problem(
+    return LeastSquares(
         matrix,
         target,
         matrix_error=math.sqrt(squared_error) * UP + TINY,

@@ -50,7 +50,7 @@ class Returns:
         self._bases, self._u, self._back = bases, bases.u, inverted(bases.frames)
         self._tree: Any = KDTree(bases.centres)
         # Longer cells are fewer, but each must stay nearly flat, and near to only a few bases.
-        spacings = self._tree.query(bases.centres, [3])[0][:, 0].clip(max=_FLAT)
+        spacings = np.ravel(self._tree.query(bases.centres, [3])[0]).clip(max=_FLAT)
         reaches = np.maximum(spacings, np.linalg.norm(bases.frames[:, :, 0], axis=1))
         self._reach = np.median(reaches) if len(reaches) else 0
 

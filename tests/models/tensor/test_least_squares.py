@@ -7,7 +7,7 @@ from plain_tensor import q
 from scipy import sparse
 
 from exactconley.models.tensor import least_squares
-from exactconley.models.tensor.least_squares import IllConditionedError, Problem, solve
+from exactconley.models.tensor.least_squares import IllConditionedError, LeastSquares, solve
 
 
 def exact(array):
@@ -41,7 +41,7 @@ def test_exact_input(condition, noise):
     for _ in range(15):
         a = matrix_with_condition(condition, random)
         b = a @ random.standard_normal(4) + noise * random.standard_normal(9)
-        solution = solve(Problem(sparse.csr_array(a), b, 0, 0))
+        solution = solve(LeastSquares(sparse.csr_array(a), b, 0, 0))
         assert_holds(solution, a, b)
         assert solution.drift < 1e-4
 
@@ -57,7 +57,7 @@ def test_input_that_is_off_by_its_stated_errors(moved, missed):
         da, db = random.standard_normal(a.shape), random.standard_normal(3)
         da *= 0.999 * moved / np.linalg.norm(np.abs(da).sum(1))
         db *= 0.999 * missed / np.linalg.norm(db)
-        assert_holds(solve(Problem(sparse.csr_array(a + da), b + db, moved, missed)), a, b)
+        assert_holds(solve(LeastSquares(sparse.csr_array(a + da), b + db, moved, missed)), a, b)
 
 
 @pytest.mark.parametrize("scale", [0.9, 1, 1.08])
@@ -72,7 +72,7 @@ def test_poor_guesses(scale, monkeypatch):
     monkeypatch.setattr(least_squares, "_guess", poor)
     for _ in range(10):
         a, b = matrix_with_condition(100, random), random.standard_normal(9)
-        assert_holds(solve(Problem(sparse.csr_array(a), b, 0, 0)), a, b)
+        assert_holds(solve(LeastSquares(sparse.csr_array(a), b, 0, 0)), a, b)
 
 
 def test_a_gram_matrix_that_rounding_makes_invertible():
@@ -81,7 +81,7 @@ def test_a_gram_matrix_that_rounding_makes_invertible():
     for seed in range(40):
         a = matrix_with_condition(3e8, np.random.default_rng(seed), (4, 2))
         try:
-            assert_holds(solve(Problem(sparse.csr_array(a), np.ones(4), 0, 0)), a, np.ones(4))
+            assert_holds(solve(LeastSquares(sparse.csr_array(a), np.ones(4), 0, 0)), a, np.ones(4))
         except IllConditionedError:
             refused += 1
     assert refused
@@ -99,7 +99,7 @@ def test_a_gram_matrix_that_rounding_makes_invertible():
 )
 def test_what_cannot_be_proved_is_refused(a, error):
     with pytest.raises(IllConditionedError):
-        solve(Problem(sparse.csr_array(a), np.ones(len(a)), error, 0))
+        solve(LeastSquares(sparse.csr_array(a), np.ones(len(a)), error, 0))
 
 
 def test_every_rounding_is_allowed_for(monkeypatch):
@@ -114,7 +114,7 @@ def test_every_rounding_is_allowed_for(monkeypatch):
         random.uniform(1, 2, (7, 4)) * pattern + 3 * np.eye(7, 4) * pattern,
         random.standard_normal(7),
     )
-    found = solve(Problem(sparse.csr_array(a), b, 0.01, 0.02))
+    found = solve(LeastSquares(sparse.csr_array(a), b, 0.01, 0.02))
     x, c = found.root, found.coefficients
     assert (x < 0).any()
 
@@ -135,4 +135,4 @@ def test_every_rounding_is_allowed_for(monkeypatch):
 
 def test_one_huge_target_is_refused():
     with pytest.raises(IllConditionedError):
-        solve(Problem(sparse.csr_array(np.eye(2)), np.array([1, -1e200]), 0, 0))
+        solve(LeastSquares(sparse.csr_array(np.eye(2)), np.array([1, -1e200]), 0, 0))
