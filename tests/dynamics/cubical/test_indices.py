@@ -161,7 +161,8 @@ def test_torsion_is_reported():
     graph = f.graph()
     (twisted,) = (each for each in graph.morse_sets if each.torsion)
     assert twisted.index.rank == 0
-    assert "may have torsion" in as_text(morse_sets(graph, "xyz", (), None))
+    unsettled = [None] * len(graph.morse_sets)
+    assert "may have torsion" in as_text(morse_sets(graph, "xyz", unsettled, None))
     f.check(stated := document(graph, {}))
     del stated["morse_sets"][twisted.position]["torsion"]
     with pytest.raises(ec.VerificationError, match="has torsion in degree 1"):
