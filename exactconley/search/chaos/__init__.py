@@ -29,6 +29,7 @@ _MOST_EFFORT, _SHORT_FORMULA = 40, 100
 # bend. The first is only for wide parameters, which need room.
 _LENGTHS = 0.04, 0.015, 0.005, 0.0015, 0.0005, 0.00015
 # With these shares of the estimated entropy, no shorter bases are tried, and no other population.
+# Nor are shorter bases of use once an ample share of the boxes is sound.
 _AMPLE, _ENOUGH = 0.8, 0.25
 # The attempts that bound a fruitless search, and the margin that keeps points off the sides.
 _ATTEMPTS, _MARGIN = 10, 0.02
@@ -81,16 +82,17 @@ def _by_chains(g: Scaled, sets: Sequence[MorseSet], effort: float) -> dict[str, 
             break
         before = 0.0
         for length in _LENGTHS[not g.f.moving :][: _ATTEMPTS - len(tried)]:
-            found = _attempt(population, length, min(effort, 1))
+            found, sound = _attempt(population, length, min(effort, 1))
             tried.append((found, population, length))
-            if not before <= found.entropy <= _AMPLE * population.rate:
+            ample = found.entropy > _AMPLE * population.rate or (found.entropy and sound > _AMPLE)
+            if ample or found.entropy < before:
                 break
             before = found.entropy
     if not any(found.entropy for found, _, _ in tried):
         return None
     best, population, length = max(tried, key=lambda each: each[0].entropy)
     if effort > 1:
-        found = _attempt(population, length / effort ** (1 / 3), effort)
+        found = _attempt(population, length / effort ** (1 / 3), effort)[0]
         best = found if found.entropy > best.entropy else best
     return best.chains.witness(g.f, g.region, Decimal(str(best.entropy)), best.vector)
 
@@ -107,8 +109,9 @@ def _populations(g: Scaled, sets: Sequence[MorseSet]) -> Iterator[Population]:
         yield from sorted(filter(None, found), key=lambda each: -each.rate)
 
 
-def _attempt(population: Population, length: float, effort: float) -> Weighed:
+def _attempt(population: Population, length: float, effort: float) -> tuple[Weighed, float]:
     """Seek several times the boxes that will be kept, since that is quicker than checking them."""
     budget, bases = int(_BOXES * effort), population.bases(length, effort)
-    chains = Returns(bases).chains(population.rate, int(2 * budget * max(effort, 1) ** 0.2))
-    return weighed(chains, population.rate, budget)
+    sought = int(2 * budget * max(effort, 1) ** 0.2)
+    chains, sound = Returns(bases).chains(population.rate, sought)
+    return weighed(chains, population.rate, budget), sound

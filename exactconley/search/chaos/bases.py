@@ -95,7 +95,7 @@ class Population:
         x, frames, dip = (each[settling:-settling] for each in (x, frames, dip))
         good = (orthonormal(frames)[1] > _ANGLE) & (dip <= max(_DIP, np.quantile(dip, 0.1)))
         order = self.random.permutation(np.count_nonzero(good := good & self.g.inside(x)))
-        return x[good][order], frames[good][order]
+        return x[good][order[: 5 * count]], frames[good][order[: 5 * count]]
 
     def bases(self, length: float, effort: float) -> Bases:
         """Bases of about this length, which tile the places where the ancestors were."""

@@ -54,8 +54,8 @@ class Returns:
         reaches = np.maximum(spacings, np.linalg.norm(bases.frames[:, :, 0], axis=1))
         self._reach = np.median(reaches) if len(reaches) else 0
 
-    def chains(self, rate: float, budget: int) -> Chains:
-        """Sound chains that do not clash, from about ``budget`` boxes and as many cells."""
+    def chains(self, rate: float, budget: int) -> tuple[Chains, float]:
+        """Sound chains that do not clash, and their share of about ``budget`` boxes tried."""
         g, count, u = self._bases.g, len(self._bases.centres), self._u
         cells = Cells(np.arange(count), np.zeros((count, u)), np.ones((count, u)))
         taken, boxes, spent, waited = cells.only(np.arange(0)), self._bases.boxes(), 0, []
@@ -82,7 +82,7 @@ class Returns:
                 break
         chains, kept = Chains.joined(found), np.ones(len(taken.base), bool)
         kept[chains.clashes()[1]] = False
-        return chains[kept]
+        return chains[kept], len(chains.boxes) / max(spent, 1)
 
     def _refined(self, cells: Cells, n: int, taken: Cells, most: int) -> tuple[Cells, Floats]:
         """Halve cells until their images are short, keeping about ``most`` that are still free."""
