@@ -55,6 +55,8 @@ class Certificate(Result):
         else:
             least = findings.at_least(self.probability, 4)
             found, ground = decided, f", with probability at least {least}"
+            if self.diagnosis.warning or self.diagnosis.refusal:
+                ground += " under a model that the samples fit badly"
         kind, period, words = found
         if self.reached or forced:
             return Verdict(kind, period, True, f"{self.subject} {words}{ground}.")

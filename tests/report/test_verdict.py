@@ -137,3 +137,10 @@ def test_forced_chaos_comes_before_a_cycle_of_bands_and_needs_no_confidence():
         assert result.reached == reached and not any(each.entropy for each in result.findings)
         assert (result.verdict.kind, result.verdict.proved) == ("chaotic", True)
         assert ("alternates" in str(result.verdict)) == reached
+
+
+def test_a_probability_under_a_model_that_the_samples_contradict_says_so():
+    with pytest.warns(ec.RoughSamplesWarning):
+        rough = ec.certify(*ec.read_pairs("example:6.3"), sigma2="1/1000", blocks="finest")
+    suited = ec.certify(*ec.read_pairs("example:6.2"), sigma2="1/16")
+    assert "fit badly" in str(rough.verdict) and "fit badly" not in str(suited.verdict)
