@@ -9,7 +9,7 @@ import pytest
 from flint import arb, fmpq
 
 from exactconley.checker.boxes.arcs import holds, norm
-from exactconley.checker.boxes.boxes import PRECISION, apart, lies_in, read_boxes
+from exactconley.checker.boxes.boxes import PRECISION, apart, lies_in, moving, read_boxes, seen_from
 from exactconley.checker.boxes.slopes import slopes
 from exactconley.checker.cubical.formula import Formula
 from exactconley.checker.cubical.grid import Grid
@@ -137,3 +137,38 @@ def test_each_term_of_the_two_sums_counts(excess):
     a, b, p, n, c, d, q = (term + 0.05 * (k == excess) for k, term in terms)
     f = formula(f"{n}*x + {a}*x**2 - {b}*y - {p}, -{c}*x - {d}*y - {q}")
     assert holds(f, *[box(f, 1, 0, 0, 1, 0, 0, 1)] * 2) == (excess < 0)
+
+
+def test_an_output_that_jumps_with_a_parameter_has_no_arc():
+    f = formula("x/2, y/2 + floor(p)/100", p=(fmpq(-1, 2), fmpq(1, 2)))
+    assert not holds(f, *[box(f, 0, 0, 0, 1, 0, 0, 1, 0, 0)] * 2)
+    assert slopes(f, [(arb(0), arb(1))] * 2, [{1: (arb(1), arb(1))}]) is None
+    assert slopes(formula("x, floor(y)"), [(arb(0), arb(1))] * 2, [{0: (arb(1), arb(1))}]) is None
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_centre_may_lag_either_way(side):
+    # The offset is 0.3 side + r s, and must stay below 0.5.
+    for r, arc in (fmpq(19, 100), True), (fmpq(21, 100), False):
+        f = formula(f"x/2 + {0.3 * side} + p", 1, p=(-r, r))
+        assert holds(f, *[box(f, 0, 0, 1, 0)] * 2) == arc
+
+
+@pytest.mark.parametrize("shape", [(1, 2), (3, 1), (2, 2), (3, 3)])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_norm_holds_for_the_largest_matrix_in_the_balls(shape, sign):
+    rows = [[arb(sign, 0.5)] * shape[1]] * shape[0]
+    assert norm(rows) ** 2 > 2.249 * shape[0] * shape[1]
+
+
+def test_coordinates_in_another_box_cover_every_corner_and_parameter():
+    f = formula("x, y", p=(0, 1))
+    near = box(f, 1, 1, 2, 0.5, 0, 0, -0.25, 1, 1)
+    far = box(f, 1, 2, 1, 1, -2, 0.5, 0.25, 1.5, 0)
+    assert far.hull() == [(-2.5, 6.5), (0.25, 1.75)]
+    assert seen_from(near, far) == [(2 - 6 - 1, 2 + 6 + 1), (4 - 3 - 4, 4 + 3 + 4)]
+
+
+@pytest.mark.parametrize(("lo", "hi"), [(2**30 - 1, 2**30), (-(2**30), 1 - 2**30)])
+def test_which_parameters_are_wide(lo, hi):
+    assert moving(formula("x", 1, b=(lo, hi), a=(lo - 1, hi + 1))) == ["a"]

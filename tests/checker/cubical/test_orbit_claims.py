@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from flint import fmpq
 from verdicts import GONE, changed, passes, places, verdict
 
 import exactconley as ec
@@ -177,3 +178,35 @@ def test_each_multiplier_needs_its_disc():
         ([["3", "0", "1e-9"], ["-0.5", "0", "0.9"]], False),
     ]:
         assert passes(changed(stated, "orbits.0.multipliers", discs)) == passing
+
+
+def test_a_cell_must_lie_wholly_in_its_box_for_every_parameter():
+    grid = read_grid({"box": [["1", "3"], ["-1", "7"]], "cells": 8})
+    f = Formula("2.1, 0.5", grid, {"p": [fmpq(0), fmpq(1)]})  # The cell is [2, 2.25] x [0, 1].
+    for shift, drift, left in [
+        ((0, 0), (0, 0), False),
+        *((move, (0, 0), True) for move in [(0.01, 0), (-0.01, 0), (0, 0.04), (0, -0.04)]),
+        ((0, 0), (0.01, 0), True),
+    ]:
+        frame, drifts = np.diag([0.13, 0.52])[None], np.reshape(drift, (1, 2, 1))
+        boxes = Boxes(np.add([[2.125, 0.5]], shift), frame, drifts, 1)
+        assert bool(_unsettled(f, [(4, 1)], 8, [read_boxes(boxes.packed(), "", f, 1)], "")) == left
+
+
+def test_a_cell_whose_image_is_unknown_may_go_anywhere():
+    # The divisor is 0.01, but its enclosure on a cell holds 0.
+    f = Formula("1/(x - x + 0.01), y", read_grid({"box": [["0", "1"]] * 2, "cells": 2}))
+    cells = [(0, 0), (0, 1), (1, 0), (1, 1)]
+    assert sorted(_unsettled(f, cells, 2, [], "")) == cells
+
+
+def test_every_step_of_a_path_must_go_to_the_next_box():
+    f = Formula("min(0.5, 0.5 - 2*x)", read_grid({"box": [["-1", "1"]], "cells": 2}))
+    halves = Boxes(np.array([[-0.5], [0.5]]), np.full((2, 1, 1), 0.51), np.zeros((2, 1, 0)), 0)
+    assert len(_unsettled(f, [(0,), (1,)], 2, [read_boxes(halves.packed(), "", f, 0)], "")) == 2
+
+
+def test_too_many_orbits_or_too_few_outer_boxes():
+    assert "past the limit on orbits" in verdict(changed(true(), "orbits", [{}] * 1025))
+    one = Orbit.from_dict(true()["orbits"][0], 0).outer[:1].packed()
+    assert "a box for each point" in verdict(changed(true(), "orbits.0.outer", one))

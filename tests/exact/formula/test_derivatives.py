@@ -18,7 +18,11 @@ SMOOTH = [
     "1, -y",
     "abs(pi), where(x < 9, 1, 2)",
 ]
-CORNERS = ["abs(x - y), min(x*x, y) + max(1, x*y)", "where(x < 1, 2*x, 3 - x), abs(1 - x*y)"]
+CORNERS = [
+    "abs(x - y), min(x*x, y) + max(1, x*y)",
+    "where(x < 1, 2*x, 3 - x), abs(1 - x*y)",
+    "min(x, y)**2, max(x, y)**2",
+]
 
 
 def plane_map(text):
