@@ -95,5 +95,6 @@ def certify_under(
         lattice = given_lattice(model.centre, blocks, domain)
         return blank.claiming(Claims(lattice, jumps=model.jumps))
     if diagnosis.refusal:
-        raise InputError(diagnosis.refusal)
+        looks = f"{diagnosis.sentence} Also, " if diagnosis.kind else ""
+        raise InputError(looks + diagnosis.refusal)
     return searched(blank, None if domain is None else Block.of(model.centre, domain, "the domain"))

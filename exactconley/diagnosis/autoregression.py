@@ -112,6 +112,11 @@ class Autoregression:
         return float(np.median(growth)), float(growth.std())
 
     @property
+    def may_stretch(self) -> bool:
+        """Whether that exponent is positive, if perhaps only by chance."""
+        return self.lags > 0 and self.exponent[0] > _LEAST_EXPONENT
+
+    @property
     def stretches(self) -> bool:
         """Whether that exponent is clearly positive."""
         return self.lags > 0 and self.exponent[0] - _ERRORS * self.exponent[1] > _LEAST_EXPONENT

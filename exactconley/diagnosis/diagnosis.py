@@ -43,6 +43,13 @@ class Diagnosis:
         """Whether chaos may be stated."""
         return not self.may_be_noise and (self.rule is None or is_chaotic(self.rule, self.kind))
 
+    @property
+    def contradicts_chaos(self) -> bool:
+        """Whether the series plainly does something else. A short one may leave both in doubt."""
+        if self.rule is None:
+            return False
+        return self.kind in ("changes", "repeats") or not self.rule.may_stretch
+
     def allows_delay_map(self, findings: Sequence[F]) -> bool:
         """Whether the findings about a map of several lags may be stated. They go together."""
         attractors = [each for each in findings if each.kind == "attractor"]

@@ -21,6 +21,9 @@ _LONGEST_PERIOD = 24
 _FEWEST_ROUNDS = 3
 # A pattern is nearly exact if it leaves this share of the variance. A tie then gives it this lead.
 _EXACT, _TIE = 0.2, 0.1
+# A series has settled into a pattern if, in this last share of it, that leaves this share of the
+# negligible variance. More takes a chaotic orbit that lingers near a cycle for one.
+_ENDING, _SETTLED = 1 / 3, 0.01
 # A period is called whole if it slips by less than this share of a cycle in all the series.
 _SLIP = 0.25
 # A series that correlates this much with time is a trend. One shift of level reaches 0.87.
@@ -97,11 +100,11 @@ def _clocks(rule: Autoregression) -> Iterator[Rival]:
     leads: dict[float, float] = {p: lead(p, p) for p in whole}
     # A rule can pass through any pattern that repeats exactly, so there a tie goes to the clock.
     echo = _LONGEST_PERIOD + int(np.r_[0, rule.covariances[_LONGEST_PERIOD + 1 :]].argmax())
-    spreads = {p: _spread(ticks % p, rule.fit.y) for p in (*whole, echo) if p <= longest}
-    least = min(spreads.values(), default=np.inf)
-    if ties := least < min(rule.fit.variance, _EXACT * rule.fit.y.var()):
-        # Its multiples fit about as well, and by chance a little better.
-        exact = next(p for p in spreads if spreads[p] <= 2 * least + rule.fit.floor)
+    periods, (y, floor) = [p for p in (*whole, echo) if p <= longest], (rule.fit.y, rule.fit.floor)
+    # So it does if the series ends in such a pattern, however irregular its way there was.
+    late = ticks >= np.quantile(ticks, 1 - _ENDING)
+    exact = _exact_period(ticks, y, periods, rule.fit.variance, floor)
+    if exact := exact or _exact_period(ticks[late], y[late], periods, _SETTLED * floor, floor):
         leads[exact] = max(leads.get(exact, 0), _TIE)
     if peak <= longest:
         tried, nearest = longest * peak, round(peak)
@@ -112,9 +115,29 @@ def _clocks(rule: Autoregression) -> Iterator[Rival]:
         slip = abs(1 / peak - 1 / nearest) * ticks.max()
         name = nearest if slip < _SLIP else round(peak, 2)
         leads[name] = max(free, leads.get(name, free))
-    rest = ", and varies irregularly about that" if rule.stretches and not ties else ""
-    step = "Subtract the mean at each point of that cycle, and certify what is left."
-    return (Rival(leads[p], f"repeats every {p} steps{rest}", step, p) for p in leads)
+    return (_clock(leads[p], p, irregular=rule.stretches and not exact) for p in leads)
+
+
+def _clock(lead: float, period: float, *, irregular: bool) -> Rival:
+    words = f"repeats every {period} steps"
+    if irregular:  # Its rule differs from phase to phase, and subtracting means would leave that.
+        step = "Keep one value from each cycle, always at the same point of it, and certify those."
+        return Rival(lead, f"{words}, and varies irregularly about that", step, period)
+    pattern = "a sinusoid of that period" if period % 1 else "the mean at each point of that cycle"
+    return Rival(lead, words, f"Subtract {pattern}, and certify what is left.", period)
+
+
+def _exact_period(
+    ticks: Indices, y: Floats, periods: list[int], allowed: float, floor: float
+) -> int:
+    """The least period whose pattern leaves less variance than is ``allowed``, or else 0."""
+    y = y - y.mean()
+    spreads = {p: _spread(ticks % p, y) for p in periods}
+    least = min(spreads.values(), default=np.inf)
+    if not least + floor < _EXACT * y.var() or least > allowed:
+        return 0
+    # Its multiples fit about as well, and by chance a little better.
+    return next(p for p in periods if spreads[p] <= 2 * least + floor)
 
 
 def _spread(phases: Indices, y: Floats) -> float:

@@ -25,6 +25,11 @@ _FEWEST_PEAKS, _FINELY_SAMPLED = 30, 6
 _ENOUGH_FOR_TWO_LAGS = 200
 # The shares of the variance that a rule may leave, for peaks and for two lags to show anything.
 _QUIET, _VERY_QUIET = 0.1, 0.01
+# A logarithm changes little unless the largest value is this many times the least.
+_CRASH = 20
+
+_LOGARITHM = "Certify its logarithm, which spreads out the small values."
+_LONGER = "Record it for longer, or accept a lower `--confidence`."
 
 
 def diagnose_pairs(x: Column | Points, y: Column | Points) -> Diagnosis:
@@ -68,7 +73,7 @@ def diagnose(series: Series, lags: int = 1) -> Diagnosis:
     if not rule.stretches and not _reverts(rule):
         return found("wanders", "wanders: it cannot be told from a random walk", DIFFERENCES)
     words = f"seems to follow one rule of its last value, {_stretching(rule)}"
-    step = "Record it for longer, or accept a lower `--confidence`."
+    step = _LOGARITHM if _crowds_at_zero(rule) else _LONGER
     return found(None, words, step if lags == 1 else "Leave out `--lags`.")
 
 
@@ -83,9 +88,16 @@ def _reverts(rule: Autoregression) -> bool:
 
 def _stretching(rule: Autoregression) -> str:
     exponent, error = rule.exponent
-    return (
-        f"with a Lyapunov exponent of about {exponent:z.2f} +/- {max(2 * error, 0.01):.2f} a step"
-    )
+    size = f"{exponent:z.2f} +/- {max(2 * error, 0.01):.2f}"
+    meaning = ", so small differences die out" if exponent + 2 * error < 0 else ""
+    meaning = ", so small differences grow" if rule.stretches else meaning
+    return f"with a Lyapunov exponent of about {size} a step{meaning}"
+
+
+def _crowds_at_zero(rule: Autoregression) -> bool:
+    """Whether it stretches, and crashes to values that only a logarithm would tell apart."""
+    values = rule.line.values
+    return rule.stretches and values.min() > 0 and values.max() > _CRASH * values.min()
 
 
 def _oscillation(rule: Autoregression) -> int | None:
@@ -113,7 +125,7 @@ def _after_memory(rule: Autoregression, period: int | None, lags: int) -> str:
     if regular and lags == 1 and count >= _ENOUGH_FOR_TWO_LAGS and spacing < 2 * _FINELY_SAMPLED:
         return "Certify the rule of its last two values, with `--lags 2`."
     if spacing < _FINELY_SAMPLED:
-        return "Record it for longer, and with less noise."
+        return _LOGARITHM if _crowds_at_zero(rule) else "Record it for longer, and with less noise."
     if crests < _FEWEST_PEAKS:
         longer = f"Record at least {_FEWEST_PEAKS} oscillations, and certify their `--peaks`."
         return longer if period or crests > 2 else DIFFERENCES

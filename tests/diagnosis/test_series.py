@@ -107,6 +107,34 @@ def test_exact_orbits_under_bridges_and_forced(r, chaotic):
         assert ("chao" in str(each)) == chaotic
 
 
+def test_a_short_exact_orbit_keeps_the_chaos_that_its_pairs_force():
+    values = orbit(lambda x: x * np.exp(3 * (1 - x)), np.zeros(10), (0.1,))
+    x, y = values[:-1], values[1:]
+    assert not diagnose(Series.of(values)).allows_chaos
+    sorted_pairs = ec.forced(np.sort(x), y[x.argsort()], error=0)
+    assert ec.forced(x, y, error=0).entropy == sorted_pairs.entropy > 0
+
+
+def test_an_orbit_that_ends_in_a_cycle_is_not_chaotic():
+    values = orbit(lambda x: 3.74 * x * (1 - x), np.zeros(150), (0.105,))
+    assert np.ptp(values[:70:5]) > 0.3 and np.ptp(values[100::5]) < 1e-3
+    assert (ec.certify(values).verdict.period, ec.forced(values[:-1], values[1:]).entropy) == (5, 0)
+
+
+def test_a_series_that_is_too_noisy_for_bridges_is_still_described():
+    with pytest.raises(ec.InputError, match=r"shifts its level near row 121.*leave sigma2 out"):
+        ec.certify(SHIFT, sigma2="0.001")
+
+
+def test_a_population_that_crashes_is_proved_chaotic_by_the_next_step():
+    values = np.abs(orbit(lambda x: x * np.exp(3 * (1 - x)), np.zeros(100)) + noise(0.015, 100, 3))
+    result = ec.certify(values)
+    assert "differences grow" in str(result.verdict) and "Next: Certify its logarithm" in str(
+        result
+    )
+    assert ec.certify(np.log(values)).verdict.kind == "chaotic"
+
+
 def test_two_lags_show_no_wells_in_one_shift():
     result = ec.certify(*Series.of(np.repeat([0, 1], 400) + noise(0.07, 800)).pairs(2))
     assert result.verdict.kind == "changes" and not result.morse_sets

@@ -82,7 +82,9 @@ def forced_unless_noisy(samples: Samples) -> Forced | None:
 
 def _as_shown(result: Forced, diagnosis: Diagnosis) -> Forced:
     """Less chaos, and the periods that come with it, if a series does not show it."""
-    if not result.entropy or diagnosis.allows_chaos:
+    # Exact samples hold no noise to pass for chaos, so they get the benefit of the doubt.
+    is_shown = not diagnosis.contradicts_chaos if result.error == 0 else diagnosis.allows_chaos
+    if not result.entropy or is_shown:
         return result
     proof = replace(result.witnesses, loop=(), runs=(), covers=(), vector=())
     note = (
