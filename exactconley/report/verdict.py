@@ -10,6 +10,8 @@ from exactconley.exact.numbers import decimal_context, decimal_text, text
 
 # More points of an orbit, or more attractors, would not fit in a sentence.
 _MOST_POINTS, _MOST_ATTRACTORS = 4, 3
+# A box this narrow for its place is a point, and gets three digits. More would not be read.
+_POINT = Fraction(1, 10**8)
 
 
 @dataclass(frozen=True, repr=False)
@@ -107,10 +109,10 @@ def _points(finding: Finding, named: Sequence[Finding]) -> list[str]:
 def _about(value: Fraction, width: Fraction, gap: Fraction) -> str:
     """An estimate in a box of this width, which lies ``gap`` from zero or from another place.
 
-    It is rounded to the width, but to between one and three digits of the gap. A gap that is lost
-    in the width gets none.
+    It is rounded to the width, but keeps a digit of the gap unless that is lost in the width.
     """
-    unit = _power_below(max(min(width, gap / 3), gap / 100, width / 30) or Fraction(1))
+    unit = gap / 100 if width < _POINT * gap else max(min(width, gap / 3), width / 30)
+    unit = _power_below(unit or Fraction(1))
     return text(round(value / unit) * unit)
 
 

@@ -191,7 +191,8 @@ def test_the_main_job_loads_no_heavy_library():
     script = (
         "import sys; from exactconley.cli import main\n"
         "main(['certify', '-', '--sigma2', '1/16'])\n"
-        "sys.exit(' '.join({'scipy', 'sympy', 'matplotlib', 'hypothesis'} & set(sys.modules)) or 0)"
+        "heavy = {'scipy', 'sympy', 'matplotlib', 'hypothesis', 'exactconley.models.tensor'}\n"
+        "sys.exit(' '.join(heavy & set(sys.modules)) or 0)"
     )
     data = "x y\n0 0.5\n1 0.5\n2 2.5\n3 2.5\n"
     done = subprocess.run(

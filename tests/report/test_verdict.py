@@ -13,6 +13,7 @@ import pytest
 
 import exactconley as ec
 from exactconley.diagnosis.diagnosis import Diagnosis
+from exactconley.dynamics.line.findings import cycle
 from exactconley.report.verdict import behaviour
 
 
@@ -101,8 +102,12 @@ def test_every_result_is_one_type():
     [
         ([at("stable-orbit", "0.05:1.15")], "settles at about 0.6 from"),
         ([at("stable-orbit", "-1e-15:3e-15")], "settles at about 0 from"),
-        ([at("stable-orbit", "300.1:300.1001"), at("stable-orbit", "300.4:300.4001")], "300.1 or"),
-        ([at("stable-orbit", "0.002:0.0020001", "500:500.0000001")], "about 0.002 and 500 from"),
+        ([at("stable-orbit", "1012.9:1013.5")], "settles at about 1013.2 from"),
+        ([at("stable-orbit", "300.1:300.1"), at("stable-orbit", "300.4:300.4")], "300.1 or"),
+        (
+            [at("stable-orbit", "0.002:0.00200000000001", "500:500.0000001")],
+            "about 0.002 and 500 from",
+        ),
         (
             [at("attractor", "0:1", "2:3", "4:5")],
             "3 regions, at about 0.5, 2.5 and 4.5 from",
@@ -144,3 +149,9 @@ def test_a_probability_under_a_model_that_the_samples_contradict_says_so():
         rough = ec.certify(*ec.read_pairs("example:6.3"), sigma2="1/1000", blocks="finest")
     suited = ec.certify(*ec.read_pairs("example:6.2"), sigma2="1/16")
     assert "fit badly" in str(rough.verdict) and "fit badly" not in str(suited.verdict)
+
+
+def test_an_interval_that_is_all_attracted_is_not_rounded_outward():
+    samples = ec.Samples.of([0, "0.123456789012", 1], [0.5] * 3)
+    assert str(cycle("attractor", samples, ((1, 2),))).endswith("[0.12, 1]")
+    assert str(cycle("stable-orbit", samples, ((1, 2),))).endswith("all of [0.123456789012, 1]")

@@ -47,7 +47,10 @@ class Located(Finding):
 
     def place(self) -> str:
         runs, between = (merged(self.runs), " + ") if self.entropy else (self.runs, " -> ")
-        return abridged(runs, _SHOWN, self.samples.sketch, between)
+        # These kinds speak of every point of their runs, so rounding outward would say too much.
+        whole = self.kind in ("stable-orbit", "repelling-fixed-point")
+        spell = self.samples.describe if whole else self.samples.sketch
+        return abridged(runs, _SHOWN, spell, between)
 
     def to_dict(self) -> dict[str, Any]:
         claim: dict[str, Any] = {"kind": self.kind, "every_interpolant": self.every_interpolant}
