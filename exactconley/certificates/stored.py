@@ -102,10 +102,7 @@ def _chances(document: dict[str, Any]) -> Chances:
 def _on_the_line(document: dict[str, Any]) -> LineCertificate:
     conditions = tuple(map(_condition, document.get("conditions", ())))
     located = [each for each in document.get("findings", ()) if "intervals" in each]
-    model = stored_model(document).with_vertices(
-        rational(end) for each in located for pair in each["intervals"] for end in pair
-    )
-    chances = _chances(document)
+    model, chances = stored_model(document), _chances(document)
     # Whatever is computed later gets the digits that the file has, without its two spare ones.
     ends = chances.failure.lower, chances.probability.lower
     written = max(len(end.as_tuple().digits) for end in ends)

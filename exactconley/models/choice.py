@@ -88,7 +88,9 @@ def stored_model(document: dict[str, Any]) -> LineModel:
         centre = document.get("centre", {"x": [], "y": []})
         stated = dict(zip(map(rational, centre["x"]), map(rational, centre["y"]), strict=True))
         model = SplineModel.of(x, y, document["model"], space)
-        return replace(model, places=frozenset(stated), stated=stated)
+        pairs = (pair for f in document.get("findings", ()) for pair in f.get("intervals", ()))
+        places = frozenset(stated).union(rational(end) for pair in pairs for end in pair)
+        return replace(model, places=places, stated=stated)
     samples = within(Samples(x, y), space)
     if document["sigma2"] == "estimate":
         return EstimatedVariance(samples, space, UnknownVariance(samples, *increment_sum(samples)))

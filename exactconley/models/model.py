@@ -1,7 +1,7 @@
 """What every model provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
@@ -101,10 +101,6 @@ class LineModel(Model[Claims]):
     def interpolates(self) -> bool:
         """Whether every map of the model passes through the observations."""
         return self.observations is self.centre
-
-    def with_vertices(self, places: Iterable[Fraction]) -> Self:
-        """The same law, with these places among the centre's vertices where that is possible."""
-        return self
 
     def with_blocks(self, blocks: Blocks, domain: Ends | None) -> tuple[Self, Ends | None]:
         """The same law, ready for the blocks and the domain that a user gave, and that domain."""

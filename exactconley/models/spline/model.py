@@ -1,6 +1,6 @@
 """The spline model, behind the seam that all models share."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -86,8 +86,7 @@ class SplineModel(LineModel):
 
     @cached_property
     def centre(self) -> Samples:  # type: ignore[override]
-        lo, hi = self.space.clipped(self.prior.lo), self.space.clipped(self.prior.hi)
-        return centre_on_grid(self._floats, lo, hi, self.space, self.places, self.stated)
+        return centre_on_grid(self._floats, *self._range, self.space, self.places, self.stated)
 
     def chances(self, claims: Claims, precision: Precision, needed: Fraction) -> Chances:
         return spline_chances(self.posterior, claims.all_conditions())
@@ -113,17 +112,6 @@ class SplineModel(LineModel):
             "same samples.",
         )
 
-    def with_vertices(self, places: Iterable[Fraction]) -> Self:
-        wanted, known = frozenset(places), Space(self.prior.lo, self.prior.hi)
-        for place in sorted(wanted):
-            if self.space.clipped(known.clipped(place)) != place:
-                ends = (text(self.space.clipped(end)) for end in (self.prior.lo, self.prior.hi))
-                raise InputError(
-                    f"a block's end, {text(place)}, is outside the model's range "
-                    f"[{', '.join(ends)}]; move it inside, or sample a wider range of x"
-                )
-        return replace(self, places=self.places | wanted) if wanted else self
-
     def with_blocks(self, blocks: Blocks, domain: Ends | None) -> tuple[Self, Ends | None]:
         if isinstance(blocks, str):
             raise InputError(
@@ -135,7 +123,14 @@ class SplineModel(LineModel):
             x = self.observations.by_x.x
             domain = [pair for block in blocks for pair in block] or [(x[0], x[-1])]
         given = [*(blocks or ()), domain or []]
-        model = self.with_vertices(end for block in given for pair in block for end in pair)
+        places = frozenset(end for block in given for pair in block for end in pair)
+        lo, hi = self._range
+        if outside := [place for place in places if not lo <= place <= hi]:
+            raise InputError(
+                f"a block's end, {text(min(outside))}, is outside the model's range "
+                f"[{text(lo)}, {text(hi)}]; move it inside, or sample a wider range of x"
+            )
+        model = replace(self, places=self.places | places) if places else self
         for block in given:
             _check_block(model.centre, block)
         return model, domain
@@ -162,6 +157,10 @@ class SplineModel(LineModel):
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key != "posterior"}  # Balls.
+
+    @property
+    def _range(self) -> tuple[Fraction, Fraction]:
+        return self.space.clipped(self.prior.lo), self.space.clipped(self.prior.hi)
 
     @cached_property
     def _floats(self) -> FloatPosterior:
