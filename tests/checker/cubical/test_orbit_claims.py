@@ -168,16 +168,26 @@ def test_no_morse_set_and_no_orbit_may_be_left_out():
         assert passes(changed(stated, f"limits.{k}", claim)) == (not limit["orbits"])
 
 
-def test_each_multiplier_needs_its_disc():
-    stated = true("3*x, y/2", ((-1, 1), (-1, 1)), 4)
-    # Smith's disc around 3.1 has the radius 0.2.
-    for discs, passing in [
-        ([["3.1", "0", "0.201"], ["0.5", "0", "1e-9"]], True),
-        ([["3.1", "0", "0.199"], ["0.5", "0", "1e-9"]], False),
-        ([["3", "0", "1e-9"], ["3", "0", "1e-9"]], False),
-        ([["3", "0", "1e-9"], ["-0.5", "0", "0.9"]], False),
-    ]:
-        assert passes(changed(stated, "orbits.0.multipliers", discs)) == passing
+@pytest.mark.parametrize(
+    ("first", "second", "passing"),
+    [
+        # Smith's disc around 0.61 or 0.51 has the radius 0.02.
+        ("0.61 0 0.0201", "0.5 0 1e-9", True),
+        ("0.61 0 0.0199", "0.5 0 1e-9", False),
+        ("0.6 0 1e-9", "0.51 0 0.0199", False),
+        ("0.6 0 1e-9", "0.6 0 1e-9", False),
+        ("0.6 0 1e-9", "-0.5 0 0.9", False),
+    ],
+)
+def test_each_multiplier_needs_its_disc(first, second, passing):
+    stated = true("0.6*x, y/2", ((-1, 1), (-1, 1)), 4)
+    discs = [first.split(), second.split()]
+    assert passes(changed(stated, "orbits.0.multipliers", discs)) == passing
+
+
+def test_an_image_on_a_line_meets_both_cells():
+    f = Formula("0.3", read_grid({"box": [["0", "0.6"]], "cells": 2}))
+    assert sorted(_unsettled(f, [(0,), (1,)], 2, [], "")) == [(0,), (1,)]
 
 
 def test_a_cell_must_lie_wholly_in_its_box_for_every_parameter():

@@ -6,12 +6,13 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+import exactconley as ec
 from exactconley.dynamics.boxes.arcs import local
 from exactconley.dynamics.boxes.boxes import Boxes, around
 from exactconley.dynamics.boxes.maps import Map, is_wide
-from exactconley.dynamics.boxes.matrices import norm
-from exactconley.dynamics.boxes.orbits import Multiplier, proved_orbit
-from exactconley.dynamics.boxes.settling import _following, _graph
+from exactconley.dynamics.boxes.matrices import norm, rounded_up
+from exactconley.dynamics.boxes.orbits import Multiplier, _kept, inside, proved_orbit
+from exactconley.dynamics.boxes.settling import _following, _graph, placed
 from exactconley.dynamics.boxes.slices import Slices
 from exactconley.dynamics.cubical.grid import Grid
 from exactconley.exact.formula import Parameter, read_formula, read_parameters
@@ -40,6 +41,7 @@ def orbit_of(text, boxes, box=LINE, **parameters):
 def test_every_arc_must_hold_and_the_period_must_be_the_least():
     assert orbit_of(SWAP, cubes([-1, 1], 0.1)).kind == "stable-orbit"
     assert not orbit_of(SWAP, cubes([-1, 0.85], 0.1))
+    assert not orbit_of("x", cubes([0], 0.1))
     assert not orbit_of("0", cubes([-0.09, 0.09], 0.1))
     assert not orbit_of("0", cubes([0.09, -0.09], 0.1))
 
@@ -56,6 +58,26 @@ def test_one_orbit_in_two_cycles_of_boxes_does_not_differ_from_itself():
     assert one.differs(orbit_of("1", cubes([1], 0.1)))
 
 
+def test_a_cell_that_just_leaves_a_box_is_not_inside():
+    cells = Interval(np.zeros((2, 1)), np.array([[0.9999], [1 + 1e-9]]))
+    assert inside(cells, cubes([0, 0], 1)).tolist() == [True, False]
+
+
+@pytest.mark.parametrize(("centre", "kept"), [(0.05, True), (0.15, False)])
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_part_that_the_map_keeps_must_meet_the_boxes_for_every_s(centre, kept, side):
+    boxes = replace(cubes([side * (1 + centre)], 0.1), drift=np.full((1, 1, 1), 0.02))
+    moving = replace(boxes, drift=4 * boxes.drift)
+    assert bool(_kept(map_of("0"), boxes, ((-1, 1),))) == kept
+    assert not _kept(map_of("0"), moving, ((-1, 1),))
+
+
+def test_an_orbit_has_a_set_only_if_no_other_may_hold_it():
+    sets = ec.prove("tanh(3*x)", LINE, effort=0).morse_sets
+    narrow, wide = placed([orbit_of("0", cubes([0], size)) for size in (1e-9, 1.5)], sets)
+    assert sets[narrow.tile].index.h1.rank == 1 and wide.tile is None
+
+
 def test_an_orbit_may_be_in_each_cell_that_its_box_meets():
     cells = np.arange(8)[None]
     met = orbit_of("0", cubes([0], 0.6)).meets(Grid.of(LINE, 8), cells)
@@ -63,7 +85,7 @@ def test_an_orbit_may_be_in_each_cell_that_its_box_meets():
 
 
 @pytest.mark.parametrize(
-    ("text", "centres", "box", "inside"),
+    ("text", "centres", "box", "within"),
     [
         ("0, 0.5", [[0, 0.5]], [(0, 1)] * 2, True),
         ("-0.01, 0.5", [[0, 0.5]], [(0, 1)] * 2, False),
@@ -78,9 +100,9 @@ def test_an_orbit_may_be_in_each_cell_that_its_box_meets():
         ("min(0.5, max(0, 10*x - 3))", [0.5], [(-1, 0)], False),
     ],
 )
-def test_whether_an_orbit_lies_in_the_box(text, centres, box, inside):
+def test_whether_an_orbit_lies_in_the_box(text, centres, box, within):
     box = Grid.of(box, 1).box
-    assert orbit_of(text, cubes(centres, 0.1), box).lies_in(box) == inside
+    assert orbit_of(text, cubes(centres, 0.1), box).lies_in(box) == within
 
 
 @pytest.mark.parametrize(
@@ -120,6 +142,7 @@ def test_every_slice_must_hold_with_its_least_period():
     assert np.allclose(np.array(ends, float), [-0.05, 1.05])
     assert not slices.proved(cubes([0.25, 0.85], 0.3, 1), LINE)
     assert not slices.proved(cubes([0.25, 0.75] * 2, 0.3, 1), LINE)
+    assert not Slices(map_of("x + 0*p", p=(0, 1)), [2]).proved(cubes([0, 0], 0.3, 1), LINE)
     swap = Slices(map_of(f"{SWAP} + p", p=(0, "0.01")), [2])
     assert all(swap.proved(cubes([-x, -x, x, x], 0.1, 1), LINE) for x in (1, -1))
 
@@ -139,6 +162,9 @@ def test_which_parameters_are_wide(lo, hi):
 def test_sums_and_norms_are_rounded_up():
     columns = np.array([[[1.0] + [2.0**-53] * 7]])  # Floats lose each of the small terms.
     assert Fraction(around(np.zeros((1, 1)), columns).hi.item()) >= 1 + Fraction(7, 2**53)
+    assert Fraction(rounded_up(1.0, 100)) >= (1 + Fraction(1, 2**53)) ** 100
+    wide = Interval(np.zeros((1, 2, 2)), np.ones((1, 2, 2)))
+    assert norm(wide) >= 2 and norm(-wide) >= 2
     for row in [*np.random.default_rng(0).normal(size=(50, 3)), np.full(3, 1e-170)]:
         for matrix in row[None, None], np.array([[row, 0 * row]]):
             bound = Fraction(norm(Interval.point(matrix)).item())

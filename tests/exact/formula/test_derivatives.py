@@ -58,7 +58,8 @@ def test_floats_agree_with_the_enclosures(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["1/x", "sqrt(x)", "x**0.3", "log(x)", "floor(x + 0.95)", "where(x < 0.05, 0, 1)"]
+    "text",
+    ["1/x", "sqrt(x)", "x**0.3", "x**1.5", "log(x)", "floor(x + 0.95)", "where(x < 0.05, 0, 1)"],
 )
 def test_there_is_no_slope_at_a_pole_a_root_of_zero_or_a_jump(text):
     cells = Interval(np.array([[0.0], [0.5]]), np.array([[0.1], [0.6]]))
