@@ -66,7 +66,8 @@ def _rectangle(f: Formula, cell: Cell, size: int) -> Rectangle:
         lo, hi = ((end - start) * size / (stop - start) for end in ends)
         firsts.append(lo.lower().ceil() - 1)
         lasts.append(hi.upper().floor())
-    return tuple(-1 if k < 0 else size if k > size else int(k.unique_fmpz()) for k in firsts + lasts)
+    whole: list[Any] = firsts + lasts  # Each ball is one integer.
+    return tuple(-1 if k < 0 else size if k > size else int(k.unique_fmpz()) for k in whole)
 
 
 def _follows(f: Formula, graph: Graph, members: list[int], cycle: list[Box]) -> bool:
