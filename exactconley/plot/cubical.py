@@ -25,6 +25,7 @@ _PIXELS, _VOXELS = 512, 32
 # A nontrivial set that covers less than this share of the picture is thickened.
 _SMALL = 1 / 200
 _MOST_SAMPLES = 5000
+_GOLD = "#ffc400"
 _MARKS = {"stable": ("o", "black"), "saddle": ("x", "black"), "repelling": ("o", "white")}
 
 
@@ -59,7 +60,7 @@ def morse_figure(
     if d == 3:
         _draw_space(panels["s"], graph, diagram, names)
         if chaos:
-            _mark_chaos(panels["s"], chaos.axes)
+            panels["s"].scatter(*chaos.axes.mean(1).T, s=5, c=_GOLD, edgecolors="black", lw=0.2)
     if d == 1:
         _draw_line(panels["a"], graph, diagram)
         rows = {each.position: row for row, node in enumerate(diagram.boxes) for each in node}
@@ -105,7 +106,7 @@ def _mark_chaos(axes: "Axes", segments: Floats) -> None:
     """Each base or run, as a stroke between its two ends, outlined to show on any colour."""
     strokes = np.concatenate([segments, segments[:, :1] * np.nan], 1).reshape(-1, 2)
     axes.plot(*strokes.T, color="black", lw=1.7, zorder=3.4)
-    axes.plot(*strokes.T, color="#ffc400", lw=1, zorder=3.5, label="chaos")
+    axes.plot(*strokes.T, color=_GOLD, lw=1, zorder=3.5, label="chaos")
 
 
 def _shadow(each: MorseSet, axes: list[int], pixels: int) -> Integers:
