@@ -60,7 +60,8 @@ def morse_figure(
     if d == 3:
         _draw_space(panels["s"], graph, diagram, names)
         if chaos:
-            panels["s"].scatter(*chaos.axes.mean(1).T, s=5, c=_GOLD, edgecolors="black", lw=0.2)
+            space: Any = panels["s"]
+            space.scatter(*chaos.axes.mean(1).T, s=5, c=_GOLD, edgecolors="black", lw=0.2)
     if d == 1:
         _draw_line(panels["a"], graph, diagram)
         rows = {each.position: row for row, node in enumerate(diagram.boxes) for each in node}
