@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from exactconley.dynamics.cubical.grid import Box, Grid, Integers
+from exactconley.dynamics.cubical.grid import Grid, Integers, written
 from exactconley.dynamics.cubical.morse import MorseGraph, MorseSet
 from exactconley.dynamics.index import ConleyIndex, MatrixMap
 from exactconley.dynamics.morse_graph import closure_and_covers
-from exactconley.exact.numbers import text
 
 FORMAT = "exactconley-cubical"
 
@@ -29,7 +28,7 @@ def document(
         "format": FORMAT,
         "version": 2 if searched or "parameters" in source else 1,
         **source,
-        "box": _box(graph.grid.box),
+        "box": written(graph.grid.box),
         "cells": graph.grid.size,
         "findings": overall,
         **(searched or {}),
@@ -43,7 +42,7 @@ def document(
 
 def _morse_set(each: MorseSet) -> dict[str, Any]:
     claims: dict[str, Any] = {
-        "bounds": _box(each.bounds),
+        "bounds": written(each.bounds),
         "below": list(each.below),
         "index": None if each.index is None else [part.to_dict() for part in each.index],
         "findings": [],
@@ -56,10 +55,6 @@ def _morse_set(each: MorseSet) -> dict[str, Any]:
     if each.cut:
         claims["cut"] = [list(side) for side in each.cut]
     return claims
-
-
-def _box(box: Box) -> list[list[str]]:
-    return [[text(lo), text(hi)] for lo, hi in box]
 
 
 def _packed(columns: Any) -> dict[str, Any]:

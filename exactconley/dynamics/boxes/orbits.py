@@ -14,7 +14,7 @@ from exactconley.dynamics.boxes.arcs import SLACK, holds, local, strain
 from exactconley.dynamics.boxes.boxes import Boxes, around
 from exactconley.dynamics.boxes.maps import Map
 from exactconley.dynamics.boxes.matrices import inverse, norm, product
-from exactconley.dynamics.cubical.grid import Grid, Integers
+from exactconley.dynamics.cubical.grid import Grid, Integers, written
 from exactconley.dynamics.findings import Box, Finding, Kind
 from exactconley.exact.column import Mask
 from exactconley.exact.enclosure import Enclosure
@@ -109,12 +109,12 @@ class Orbit(Finding):
         stated = {
             "kind": f"{self.stability}-orbit",
             "period": self.period,
-            "points": list(map(_written, self.points)),
+            "points": list(map(written, self.points)),
             "multipliers": [list(map(text, disc)) for disc in self.multipliers],
             "stretched": self.boxes.stretched,
             "boxes": self.boxes.packed(),
             "outer": self.outer and self.outer.packed(),
-            "kept": self.kept and _written(self.kept),
+            "kept": self.kept and written(self.kept),
         }
         return {key: value for key, value in stated.items() if value is not None}
 
@@ -181,10 +181,6 @@ def _kept(f: Map, boxes: Boxes, box: Box) -> Box | None:
         if meets and all(a <= image.lo.min() and image.hi.max() <= b for image, a, b in sides):
             return tuple((Fraction(a), Fraction(b)) for _, a, b in sides)
     return None
-
-
-def _written(box: Box) -> list[list[str]]:
-    return [[text(lo), text(hi)] for lo, hi in box]
 
 
 def _read(stated: list[list[str]]) -> Box:

@@ -16,7 +16,7 @@ from exactconley.exact.arguments import listed
 from exactconley.exact.column import Floats as Floats
 from exactconley.exact.formula import outer_ends
 from exactconley.exact.interval import Interval
-from exactconley.exact.numbers import whole
+from exactconley.exact.numbers import text, whole
 
 Integers: TypeAlias = NDArray[np.signedinteger[Any]]
 
@@ -141,6 +141,11 @@ class Grid:
             (axis.line(int(row.min())), axis.line(int(row.max()) + 1))
             for axis, row in zip(self.axes, cells, strict=True)
         )
+
+
+def written(box: Box) -> list[list[str]]:
+    """A box as a certificate holds it."""
+    return [[text(lo), text(hi)] for lo, hi in box]
 
 
 def _side(pair: Any, name: str, size: int) -> tuple[Fraction, Fraction]:

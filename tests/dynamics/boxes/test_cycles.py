@@ -69,7 +69,7 @@ def test_a_part_that_the_map_keeps_must_meet_the_boxes_for_every_s(centre, kept,
     boxes = replace(cubes([side * (1 + centre)], 0.1), drift=np.full((1, 1, 1), 0.02))
     moving = replace(boxes, drift=4 * boxes.drift)
     assert bool(_kept(map_of("0"), boxes, ((-1, 1),))) == kept
-    assert not _kept(map_of("0"), moving, ((-1, 1),))
+    assert not _kept(map_of("0"), Boxes.joined([boxes, moving]), ((-1, 1),))
 
 
 def test_an_orbit_has_a_set_only_if_no_other_may_hold_it():
