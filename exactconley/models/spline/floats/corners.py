@@ -11,7 +11,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from exactconley.diagnosis.tents import tent_at
 from exactconley.exact.column import Floats
 from exactconley.models.spline.floats.posterior import FloatPosterior
 
@@ -22,7 +21,7 @@ _POWERS = _KINK, _CUSP = 1.0, 0.5
 _BINS = 8192
 # In standard errors: a corner is evident from this size on, and the room beyond its size that an
 # evident one gets, and a possible one. More room costs smooth maps their stable orbits.
-_EVIDENT, _EVIDENT_ROOM, _POSSIBLE_ROOM = 2, 0.5, 1.5
+_EVIDENT, _EVIDENT_ROOM, _POSSIBLE_ROOM = 1.5, 1, 1.5
 
 
 class _Corner(NamedTuple):
@@ -44,7 +43,6 @@ class Corners:
     """What may hide under the centre's peaks, as changes to the centre at some places."""
 
     fitted: list[_Corner]
-    tents: list[Floats]
 
     @classmethod
     def of(cls, places: Floats, posterior: FloatPosterior, x: Floats, y: Floats) -> Self:
@@ -53,11 +51,9 @@ class Corners:
         slope = posterior.basis(places, 1).times(posterior.centre)
         peaks = list(_peaks(slope, grid.times(posterior.root)))
         if not peaks:
-            return cls([], [])
-        fit, fitted, tents = _CornerFit(posterior, x, y), [], []
-        centre = grid.times(posterior.centre)
-        turns = [-np.inf, *(places[k] for _, k, _ in peaks), np.inf]
-        for (i, k, j), before, after in zip(peaks, turns, turns[2:], strict=False):
+            return cls([])
+        fit, fitted = _CornerFit(posterior, x, y), []
+        for i, k, j in peaks:
             sign, width = np.sign(slope[k]), places[j] - places[i]
             near = np.abs(places - places[k]) <= width
             for tip, power in product(places[[k, (3 * k + i) // 4, (3 * k + j) // 4]], _POWERS):
@@ -65,16 +61,12 @@ class Corners:
                 shape = near * (-sign * np.abs(places - tip) ** power - grid.times(spline))
                 largest = 2 * abs(slope[i] - slope[j]) * (width / 2) ** (1 - power)
                 fitted.append(_Corner(power, shape, size, error, largest))
-            laps = slice(*fit.x.searchsorted([before, after]))
-            tips = places[(k + i) // 2], places[(k + j) // 2]
-            rivals = tent_at(places, tips, sign, fit.x[laps], fit.y[laps], fit.weights[laps])
-            tents += [near * (rival - centre) for rival in rivals]
-        return cls(fitted, tents)
+        return cls(fitted)
 
     def evident(self) -> list[Floats]:
         """The corners that the samples show."""
         shown = (each for each in self.fitted if each.size > _EVIDENT * each.error)
-        return [*self.tents, *(each.added(_EVIDENT_ROOM) for each in shown)]
+        return [each.added(_EVIDENT_ROOM) for each in shown]
 
     def possible(self) -> list[Floats]:
         """Every kink that the samples allow, and every cusp that they hint at."""

@@ -77,7 +77,7 @@ class SplineGuide(SmoothGuide):
     def scaled(self, factor: float) -> Self:
         posterior = replace(self._posterior, root=self._posterior.root * factor)
         guide = type(self)(self._centre, posterior, self._x, self._y)
-        guide._corners = Corners([], [])
+        guide._corners = Corners([])
         return guide
 
     def optimal_design(self, conditions: Iterable[Condition], free: Mask, count: int) -> list[int]:
