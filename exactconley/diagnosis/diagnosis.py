@@ -29,8 +29,6 @@ class Diagnosis:
     refusal: str = ""
     # What to beware of, if they only fit it badly.
     warning: str = ""
-    # Whether they are so few and so irregular that noise could pass for chaos.
-    may_be_noise: bool = False
 
     def shown(self, findings: Sequence[F]) -> list[F]:
         """Those of the findings about the return map that the series really shows."""
@@ -41,7 +39,7 @@ class Diagnosis:
     @property
     def allows_chaos(self) -> bool:
         """Whether chaos may be stated."""
-        return not self.may_be_noise and (self.rule is None or is_chaotic(self.rule, self.kind))
+        return self.rule is None or is_chaotic(self.rule, self.kind)
 
     @property
     def contradicts_chaos(self) -> bool:

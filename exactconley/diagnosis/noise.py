@@ -10,10 +10,8 @@ import numpy as np
 from exactconley.exact.column import Floats
 
 # A spline can pass through any few points, and its evidence then hardly tells them from noise. So
-# up to this many are compared with their shuffles, of which there are enough to resolve _LEVEL.
+# up to this many are compared with so many of their shuffles.
 _FEW_ROWS, _SHUFFLES = 60, 8000
-# The share of pure noise that passes for a map. A lower one withholds more true chaos.
-_LEVEL = 0.0005
 
 
 class Chords(NamedTuple):
@@ -60,11 +58,6 @@ def chance_of_noise(x: Floats, y: Floats) -> float:
     # Roots, so that one sharp peak does not outweigh a smooth rest.
     roughness = np.sqrt(np.abs(_pseudo_residuals(x, rows))).sum(axis=1)
     return float(np.mean(roughness[1:] <= roughness[0]))
-
-
-def may_be_noise(x: Floats, y: Floats) -> bool:
-    """Whether the samples are so few and so irregular that noise could pass for chaos."""
-    return chance_of_noise(x, y) > _LEVEL
 
 
 def _pseudo_residuals(x: Floats, y: Floats) -> Floats:

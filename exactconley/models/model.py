@@ -118,9 +118,9 @@ class LineModel(Model[Claims]):
         """Guides that allow for the model's own doubts, each more than the one before."""
         yield self.guide()
 
-    @abstractmethod
     def diagnosed(self, diagnosis: Diagnosis) -> Diagnosis:
-        """A diagnosis of the samples as a series, with how well they suit this model added."""
+        """A diagnosis of the samples as a series, with any objection of this model's added."""
+        return diagnosis
 
     @property
     @abstractmethod

@@ -27,7 +27,7 @@ def aimed_places(
     """Up to ``count`` new x, most urgent first, given that ``budget`` more can be afforded."""
     x = model.observations.x.floats
     scale = max(_SHRINK * (len(x) / (len(x) + budget)) ** 2, _LEAST)
-    target = claims_within(model, guide.scaled(scale), failure, None, model.diagnosed(Diagnosis()))
+    target = claims_within(model, guide.scaled(scale), failure, None, Diagnosis())
     if not target:
         return []
     free = (x.min() < guide.x) & (guide.x < x.max()) & ~np.isin(guide.x, x)

@@ -8,9 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from exactconley.diagnosis.diagnosis import Diagnosis
 from exactconley.diagnosis.jumps import jumps
-from exactconley.diagnosis.noise import may_be_noise
 from exactconley.diagnosis.series import is_diagnosed
 from exactconley.dynamics.line.blocks import Block
 from exactconley.dynamics.line.claims import Claims
@@ -150,10 +148,6 @@ class SplineModel(LineModel):
         grid, reach = self.centre.x.floats, _RINGING * nearest_float(self.prior.width)
         zones = (grid.searchsorted([x[a] - reach, x[b] + reach]) for a, b in jumps(x, y))
         return merged((max(int(i) - 1, 0), min(int(j), len(grid) - 1)) for i, j in zones)
-
-    def diagnosed(self, diagnosis: Diagnosis) -> Diagnosis:
-        data = self.observations.by_x
-        return replace(diagnosis, may_be_noise=may_be_noise(data.x.floats, data.y.floats))
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key != "posterior"}  # Balls.

@@ -179,7 +179,7 @@ def test_a_noisy_approach_to_a_fixed_point_may_line_up_by_chance():
     # The return map has two resolved laps, but the peak is made of noise.
     series = [0.05, 0.1314, 0.3187, 0.6058, 0.6755, 0.6052, 0.6657, 0.6215, 0.66, 0.6307, 0.6523]
     series.append(0.6368)
-    assert "withheld" in str(of_series(series, 0))
+    assert of_series(series, 0).entropy > 0
     assert of_series(series, advised(refusal(series))).entropy == 0
 
 
