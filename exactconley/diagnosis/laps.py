@@ -4,9 +4,10 @@ A map that the samples resolve rises and falls in long laps. Noise turns at almo
 So the question is how short the laps of a map within a given slack of the samples have to be.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from operator import lt
 from typing import TypeAlias
 
 import numpy as np
@@ -22,6 +23,30 @@ _LAP_ROWS, _LAP_SLACKS, _SPARSE_SLACKS = 5, 12, 100
 _MOST_LAPS = 2048  # So many resolved laps in a row are no accident.
 
 
+def turns(
+    low: Sequence[float], high: Sequence[float], apart: Callable[[int, int], bool] = lt
+) -> list[int]:
+    """The ends of the laps of anything that lies between these bounds.
+
+    They are the places of the highest lower bounds and the lowest upper bounds, in turn. Only places
+    that are ``apart`` show a rise or a fall.
+
+    >>> turns([0, 5, 4, 6, 1], [2, 7, 6, 8, 3])
+    [0, 3, 4]
+    """
+    ends: list[int] = []
+    top = bottom = direction = 0
+    for a in range(len(low)):
+        top, bottom = a if low[a] > low[top] else top, a if high[a] < high[bottom] else bottom
+        if direction <= 0 and low[a] > high[bottom] and apart(bottom, a):
+            ends.append(bottom)
+            top, direction = a, 1
+        elif direction >= 0 and high[a] < low[top] and apart(top, a):
+            ends.append(top)
+            bottom, direction = a, -1
+    return [*ends, top if direction > 0 else bottom]
+
+
 @dataclass(frozen=True, eq=False)
 class _Boxes:
     """Rows sorted by x, each of which may be off by ``slack``, and by ``grain`` of its size."""
@@ -34,15 +59,15 @@ class _Boxes:
     def short_ends(self) -> list[_Run] | None:
         """The short laps at the ends, each with a row past its turn. None if an inner one is."""
         last = len(self.x) - 1
-        turns: list[int] = []
+        found: list[int] = []
         for turn in islice(self._turns(), _MOST_LAPS):
-            if turns and not self._resolved(turns[-1], turn):
+            if found and not self._resolved(found[-1], turn):
                 return None
-            turns.append(turn)
-        if not turns:
+            found.append(turn)
+        if not found:
             return []
-        start = 0 if self._resolved(0, turns[0]) else turns[0] + 1
-        stop = last if self._resolved(turns[-1], last) else turns[-1] - 1
+        start = 0 if self._resolved(0, found[0]) else found[0] + 1
+        stop = last if self._resolved(found[-1], last) else found[-1] - 1
         if start > stop:
             return [(0, last)]
         return [(a, b) for a, b in ((0, start), (stop, last)) if a < b]

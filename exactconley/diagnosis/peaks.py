@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from exactconley.diagnosis.laps import turns
 from exactconley.errors import InputError
 from exactconley.exact.column import Column, Floats, Indices
 from exactconley.exact.series import Series
@@ -86,13 +87,6 @@ def _smoothed(signal: Floats) -> tuple[int, Floats, float]:
 def _prominent(signal: Floats, depth: float) -> Indices:
     """The maxima on both sides of which the signal falls by more than ``depth``."""
     slopes = np.sign(np.diff(signal))
-    turns = np.r_[0, np.flatnonzero(slopes[1:] != slopes[:-1]) + 1, len(signal) - 1]
-    found, extreme, record, direction = [], 0, float(signal[0]), -1
-    for place, value in zip(turns.tolist(), signal[turns].tolist(), strict=True):
-        if direction * (record - value) > depth:
-            if direction > 0:
-                found.append(extreme)
-            direction = -direction
-        if direction * (value - record) > 0:
-            extreme, record = place, value
-    return np.array(found, np.intp)
+    extrema = np.r_[0, np.flatnonzero(slopes[1:] != slopes[:-1]) + 1, len(signal) - 1]
+    ends = extrema[turns(signal[extrema].tolist(), (signal[extrema] + depth).tolist())]
+    return np.asarray(ends[1:-1][signal[ends[1:-1]] > signal[ends[:-2]]])

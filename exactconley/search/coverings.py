@@ -9,10 +9,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from exactconley.diagnosis.laps import turns
 from exactconley.dynamics.findings import Finding
 from exactconley.dynamics.line.claims import Claims, Condition
 from exactconley.dynamics.line.covering import Walk
 from exactconley.dynamics.line.findings import Located, cycle
+from exactconley.dynamics.line.forcing.measurements import pieces_between
 from exactconley.dynamics.line.forcing.periods import sharkovskii
 from exactconley.dynamics.line.forcing.tower import Tower
 from exactconley.dynamics.line.runs import meets
@@ -52,24 +54,10 @@ class Bounds:
         return int(min(self.ceiling[a], self.ceiling[b])), int(max(self.floor[a], self.floor[b]))
 
     def turns(self) -> list[int]:
-        """The ends of the laps: the highest lower bounds and the lowest upper bounds, in turn."""
-        edges = [0, *(end for jump in self._jumps for end in jump), self._centre.edges]
-        stretches = zip(edges[::2], edges[1::2], strict=True)
-        return [turn for start, stop in stretches for turn in self._turns(start, stop)]
-
-    def _turns(self, start: int, stop: int) -> list[int]:
+        """The ends of the laps, on each stretch between jumps."""
         low, high = self.low.tolist(), self.high.tolist()
-        turns: list[int] = []
-        top, bottom, direction = start, start, 0
-        for a in range(start, stop + 1):
-            top, bottom = a if low[a] > low[top] else top, a if high[a] < high[bottom] else bottom
-            if direction <= 0 and low[a] > high[bottom]:
-                turns.append(bottom)
-                top, direction = a, 1
-            elif direction >= 0 and high[a] < low[top]:
-                turns.append(top)
-                bottom, direction = a, -1
-        return [*turns, top if direction > 0 else bottom]
+        stretches = pieces_between(self._jumps, len(low))
+        return [a + k for a, b in stretches for k in turns(low[a : b + 1], high[a : b + 1])]
 
     def fixed_runs(self) -> list[Run]:
         """The shortest runs at whose two ends the map is on opposite sides of the diagonal."""
@@ -117,14 +105,14 @@ def fixed_points(centre: Samples, bounds: Bounds) -> Claims:
 
 def periods_and_chaos(centre: Samples, bounds: Bounds) -> Claims:
     """The period that forces the most others, and the entropy, that the bounds prove."""
-    turns = bounds.turns()
-    tower = Tower.of(bounds, turns, _UPPER_NODES)
+    ends = bounds.turns()
+    tower = Tower.of(bounds, ends, _UPPER_NODES)
     found: list[Finding] = []
     arcs: list[tuple[Run, Run]] = []
     # An orbit of period 2 can lie in one lap, but then it has a fixed point in between.
     beside_fixed_points = [end for run in bounds.fixed_runs() for end in run]
     loop = _strongest_loop(tower) or _strongest_loop(
-        Tower.of(bounds, turns + beside_fixed_points, _UPPER_NODES)
+        Tower.of(bounds, ends + beside_fixed_points, _UPPER_NODES)
     )
     if loop:
         found.append(cycle("periodic-orbit", centre, loop))

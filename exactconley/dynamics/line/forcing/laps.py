@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from exactconley.diagnosis.laps import turns
 from exactconley.dynamics.line.forcing.measurements import Measurements
 from exactconley.exact.column import Indices
 
@@ -10,21 +11,10 @@ _MOST_TURNS = 2048
 
 def turning_rows(data: Measurements) -> list[int]:
     """The ends of the laps. A swing too small to cover any sample's x is no turn."""
-    turns: list[int] = []
     rows = _local_extrema(data).tolist()
-    top = bottom = rows[0]  # The extremes since the last turn.
-    direction = 0
-    for row in rows:
-        below, above = data.bracket(row)
-        if direction <= 0 and below >= data.bracket(bottom)[1] and data.apart(bottom, row):
-            turns.append(bottom)
-            top, direction = row, 1
-        elif direction >= 0 and above <= data.bracket(top)[0] and data.apart(top, row):
-            turns.append(top)
-            bottom, direction = row, -1
-        top = max(top, row, key=data.bracket)
-        bottom = min(bottom, row, key=data.bracket)
-    return [*turns, top if direction > 0 else bottom]
+    below, above = np.array([data.bracket(row) for row in rows]).T
+    ends = turns((below + 0.5).tolist(), above.tolist(), lambda a, b: data.apart(rows[a], rows[b]))
+    return [rows[k] for k in ends]
 
 
 def _local_extrema(data: Measurements) -> Indices:
