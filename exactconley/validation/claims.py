@@ -1,4 +1,4 @@
-"""`check`: a verdict on each claim of another implementation. docs/validation.md has the format."""
+"""`check`: a verdict on each claim of another implementation. spec/claims.md has the format."""
 
 import os
 from collections.abc import Iterator, Mapping, Set

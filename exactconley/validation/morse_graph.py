@@ -1,4 +1,4 @@
-"""Judging another program's Morse graph of a formula. docs/validation.md defines each claim.
+"""Judging another program's Morse graph of a formula. spec/claims.md defines each claim.
 
 Our own Morse sets hold all the recurrent dynamics, and every cell around a recurrent point belongs
 to its Morse set. So a claimed set holds recurrent points only of those of ours that it overlaps.
