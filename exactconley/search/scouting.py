@@ -39,8 +39,8 @@ def tails(
     found = np.empty((_TAIL, *x.shape))
     for k in range(-_TRANSIENT, _TAIL):
         computed = step(*x)
-        x = found[max(k, 0)]
-        x[:] = np.broadcast_arrays(x[0], *(computed[place] for place in formula.results))[1:]
+        x = np.array([np.broadcast_to(computed[place], x.shape[1:]) for place in formula.results])
+        found[max(k, 0)] = x
     reach = _RETURN * (hi - lo)  # An orbit may tend to a side from beyond it.
     return np.where(((lo - reach <= found) & (found <= hi + reach)).all((0, 1)), found, np.nan)
 

@@ -19,6 +19,7 @@ from exactconley.tables.pieces import Family
 from exactconley.tables.regions import size
 
 LOGISTIC, BOX = "r*x*(1 - x)", [(0, 1)]
+DELAYED, QUICK = "r*x*(1 - y), x", {"proofs": 1, "cells": 32}
 
 
 @cache
@@ -172,3 +173,9 @@ def test_an_interrupted_command_writes_its_finished_rows(tmp_path, monkeypatch, 
     assert first["verdict"]["kind"] == "steady" and first["parameters"]["r"][0] == "2.5"
     assert (last["meaning"], last["parameters"]["r"][1]) == ("not tried", "4")
     assert next(csv.DictReader(path.read_text().splitlines()))["verdict"] == "steady"
+
+
+def test_a_delay_map_is_simulated_with_the_old_x():
+    """Past r = 2 the fixed point repels, and orbits go round it."""
+    (dots, _) = ec.sweep(DELAYED, [(0, 1)] * 2, {"r": (2.1, 2.2)}, **QUICK).plot().axes[0].lines
+    assert np.nanmin(dots.get_ydata()) < 0.15 and np.nanmax(dots.get_ydata()) > 0.85
