@@ -33,38 +33,48 @@ class Followed(NamedTuple):
 
 
 @quiet
-def follow(f: Map, points: Floats, grid: Grid, cut: Collection[str]) -> Followed | None:
-    """The orbit with these points at the middle parameters, on slices of those in ``cut``."""
-    period, (lo, hi) = len(points), np.array(grid.box, float).T
-    for count in (count for count in SLICES if count * period <= _BOXES):
+def follow(f: Map, seen: list[Floats], grid: Grid, cut: Collection[str]) -> list[Followed]:
+    """The orbits with these points at the middle parameters, on slices of those in ``cut``.
+
+    All have the same slices, so that one certificate can hold two orbits and show bistability.
+    """
+    best: list[Followed] = []
+    for count in SLICES:
         parts = round(count ** (1 / len(cut)))
         slices = Slices(f, [parts if each.name in cut else 1 for each in f.moving])
-        if not all(map(is_wide, slices.parameters(0) + slices.parameters(-1))):
-            return None  # A certificate's boxes could not move along such a slice.
-        with suppress(np.linalg.LinAlgError):  # A multiplier is 1, or a derivative is not finite.
-            if (trial := _trial_boxes(slices, points, hi - lo)) is None:
-                return None
-            _, slope, offset = (
-                part.reshape(period, -1) for part in squeezing(*slices.local(trial), 0)
-            )
-            if (slope < 1).all():
-                scales = np.tile(_ROOM * (offset / (1 - slope)).max(0), period)
-                boxes = replace(trial, frame=trial.frame * scales[:, None, None])
-                if orbit := slices.proved(boxes, grid.box):
-                    return Followed(orbit, slices, boxes)
-    return None
+        seen = [points for points in seen if count * len(points) <= _BOXES]
+        ends = slices.parameters(0) + slices.parameters(-1)  # Boxes move only along wide slices.
+        if len(seen) <= len(best) or not all(map(is_wide, ends)):
+            break
+        trials = [_trial_boxes(slices, points, grid) for points in seen]
+        seen = [points for points, trial in zip(seen, trials, strict=True) if trial]
+        found = (_grown(slices, trial, grid) for trial in trials if trial)
+        best = max(best, list(filter(None, found)), key=len)
+    return best
 
 
-def _trial_boxes(slices: Slices, points: Floats, units: Floats) -> Boxes | None:
+def _grown(slices: Slices, trial: Boxes, grid: Grid) -> Followed | None:
+    """The orbit, if it is proved on boxes of the trial's shape."""
+    _, slope, offset = np.reshape(squeezing(*slices.local(trial), 0), (3, -1, len(slices)))
+    if not (slope < 1).all():
+        return None
+    scales = np.tile(_ROOM * (offset / (1 - slope)).max(0), len(slope))
+    boxes = replace(trial, frame=trial.frame * scales[:, None, None])
+    orbit = slices.proved(boxes, grid.box)
+    return orbit and Followed(orbit, slices, boxes)
+
+
+def _trial_boxes(slices: Slices, points: Floats, grid: Grid) -> Boxes | None:
     """Tiny boxes on each slice's orbit, if all of those are found and attract."""
-    f, s, d = slices.f, slices.middles, len(units)
-    if (x := newton(f, points[:, None].repeat(len(s), 1), units, s)) is None:
-        return None
-    steps, pushes = np.split(f.jacobian(x, s), [d], -1)
-    radius = abs(np.linalg.eigvals(return_maps(steps)[0])).max(1)
-    if not (radius < 1).all():
-        return None
-    axes = contracting(steps * units / units[:, None], radius[:, None, None])
-    parts = x, _TRIAL * units[:, None] * axes, periodic(steps, pushes) / slices.parts
-    centre, frame, drift = map(np.concatenate, parts)
-    return Boxes(centre, frame, drift, 0)
+    f, s, units = slices.f, slices.middles, np.ptp(np.array(grid.box, float), axis=1)
+    with suppress(np.linalg.LinAlgError):  # A multiplier is 1, or a derivative is not finite.
+        if (x := newton(f, points[:, None].repeat(len(s), 1), units, s)) is None:
+            return None
+        steps, pushes = np.split(f.jacobian(x, s), [len(units)], -1)
+        radius = abs(np.linalg.eigvals(return_maps(steps)[0])).max(1)
+        if (radius < 1).all():
+            axes = contracting(steps * units / units[:, None], radius[:, None, None])
+            parts = x, _TRIAL * units[:, None] * axes, periodic(steps, pushes) / slices.parts
+            centre, frame, drift = map(np.concatenate, parts)
+            return Boxes(centre, frame, drift, 0)
+    return None

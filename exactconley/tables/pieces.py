@@ -10,7 +10,7 @@ import numpy as np
 from exactconley.certificates.cubical import CubicalCertificate
 from exactconley.certificates.prove import proved
 from exactconley.dynamics.boxes.maps import Map
-from exactconley.dynamics.boxes.orbits import proved_orbit
+from exactconley.dynamics.boxes.orbits import Orbit, proved_orbit
 from exactconley.dynamics.boxes.settling import placed
 from exactconley.dynamics.cubical.grid import Floats, Grid
 from exactconley.dynamics.morse_graph import closure_and_covers
@@ -74,10 +74,9 @@ class Family:
         try:
             result, followed = self._search(job)
         except InputError as error:  # The map may be undefined, or too costly, just here.
-            return open_proof(job.ranges, f"not proved: {error}")
-        orbits = placed([each.orbit for each in followed], result.morse_sets)
-        verdict = replace(result, orbits=orbits).verdict
-        strength, words = _meaning(verdict, bool(orbits))
+            return open_proof(job, f"not proved: {error}")
+        verdict = _with(result, [each.orbit for each in followed]).verdict
+        strength, words = _meaning(verdict, bool(followed))
         words = words if result.morse_sets else "every orbit leaves the box"
         paths = [
             path for each in followed if len(job.ranges) == 1 for path in _paths(each, *job.ranges)
@@ -86,38 +85,42 @@ class Family:
             job, replace(verdict, sentence=words), strength, _morse_graph(result), (*paths,)
         )
 
-    def certificates(self, job: Job) -> Iterator[CubicalCertificate]:
-        """One for the piece's Morse graph and chaos, and one for each slice of a stable orbit."""
-        result, followed = self._search(job)
+    def certificates(self, proof: Proof) -> Iterator[CubicalCertificate]:
+        """One for the piece's Morse graph and chaos, and one for each slice of its stable orbits."""
+        result, followed = self._search(proof.job)
         yield result
-        for _, slices, boxes in followed:
-            for k in range(len(slices)):
-                formula, own = self.formula.within(slices.parameters(k)), boxes[k :: len(slices)]
-                orbit = proved_orbit(Map(formula), own, own, self.grid.box)
-                assert orbit is not None
-                yield replace(proved(formula, Grid(self.grid.box, 1), 0), orbits=(orbit,))
+        for k in range(len(followed[0].slices) if followed else 0):
+            f = Map(self.formula.within(followed[0].slices.parameters(k)))
+            cycles = (boxes[k :: len(slices)] for _, slices, boxes in followed)
+            orbits = list(filter(None, (proved_orbit(f, c, c, self.grid.box) for c in cycles)))
+            assert len(orbits) == len(followed)
+            own = _with(proved(f.formula, Grid(self.grid.box, 1), 0), orbits)
+            if proof.verdict.kind == "bistable" != own.verdict.kind:  # It rests on Morse sets too.
+                own = _with(proved(f.formula, self.grid, 0), orbits)
+            yield own
 
     def _search(self, job: Job) -> tuple[CubicalCertificate, list[Followed]]:
         formula = self.formula.within(job.ranges)
-        result = proved(formula, self.grid, 0)
-        if not (result.morse_sets and (job.orbits or job.chaos)):
-            return result, []
-        f, followed = Map(formula), []
-        if job.orbits:
+        result, followed = proved(formula, self.grid, 0), []
+        if job.orbits and result.morse_sets:
             middles = [Parameter(name, *[(lo + hi) / 2] * 2) for name, lo, hi in job.ranges]
             seen = OrbitSearch(Map(formula.within(middles)), self.grid, self.effort).stable()
             names = [each.name for each in middles]
-            tried = (follow(f, o.boxes.centre, self.grid, names) for o in seen)
-            followed = list(filter(None, tried))
-        if job.chaos and not followed:
+            followed = follow(Map(formula), [o.boxes.centre for o in seen], self.grid, names)
+        if job.chaos and result.morse_sets and not followed:
             # Any entropy decides the verdict, and more effort would only raise its bound.
-            result = replace(result, chaos=find_chaos(f, result.morse_sets, min(self.effort, 1)))
+            chaos = find_chaos(Map(formula), result.morse_sets, min(self.effort, 1))
+            result = replace(result, chaos=chaos)
         return result, followed
 
 
-def open_proof(ranges: Ranges, why: str) -> Proof:
+def _with(result: CubicalCertificate, orbits: list[Orbit]) -> CubicalCertificate:
+    return replace(result, orbits=placed(orbits, result.morse_sets))
+
+
+def open_proof(job: Job, why: str) -> Proof:
     """What stands for a proof that was not made."""
-    return Proof(Job(ranges), Verdict("undecided", None, False, why))
+    return Proof(job, Verdict("undecided", None, False, why))
 
 
 def _paths(followed: Followed, parameter: Parameter) -> Iterator[Floats]:

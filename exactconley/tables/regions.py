@@ -46,8 +46,8 @@ class Region:
 
     def certificates(self) -> Iterator[CubicalCertificate]:
         """All that the row rests on, piece by piece. They are many, and made only on demand."""
-        for job in dict.fromkeys(p.job for p in self.proofs if p.morse_graph is not None):
-            yield from self.family.certificates(job)
+        for proof in {p.job: p for p in self.proofs if p.morse_graph is not None}.values():
+            yield from self.family.certificates(proof)
 
     def to_dict(self) -> dict[str, Any]:
         nodes = [{"index": index, "below": list(below)} for index, below in self.morse_graph or ()]

@@ -96,7 +96,7 @@ class _Search:
     ) -> None:
         self.family, self.ranges, self.executor = family, ranges, executor
         self.left, self.least_gain = most, _LEAST_GAIN / most
-        self.pieces = {ranges: open_proof(ranges, "not tried")}
+        self.pieces = {ranges: open_proof(Job(ranges), "not tried")}
         self.gains: dict[Ranges, float] = {}  # Of the pieces that are worth halving.
         self.trials: Counter[int] = Counter()  # The searches for chaos, by the size of the piece.
 
@@ -108,7 +108,7 @@ class _Search:
             new = self._halved(new)
         yield from self._prove(new)
         if all(proof.morse_graph is None for proof in self.pieces.values()):
-            next(self.family.certificates(Job(new[0])))  # Every piece was refused. This says why.
+            next(self.family.certificates(self.pieces[new[0]]))  # All were refused. This says why.
         while self.gains and self.left >= parts:
             count = min(self.left // parts, max(_ROUND, int(len(self.pieces) * _ROUND_SHARE)))
             yield from self._prove(

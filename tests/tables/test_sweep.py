@@ -179,3 +179,22 @@ def test_a_delay_map_is_simulated_with_the_old_x():
     """Past r = 2 the fixed point repels, and orbits go round it."""
     (dots, _) = ec.sweep(DELAYED, [(0, 1)] * 2, {"r": (2.1, 2.2)}, **QUICK).plot().axes[0].lines
     assert np.nanmin(dots.get_ydata()) < 0.15 and np.nanmax(dots.get_ydata()) > 0.85
+
+
+@pytest.mark.parametrize(
+    ("formula", "box", "ends", "cells"),
+    [
+        ("r*x - x^3", [(-2, 2)], (1.2, 1.5), 2),  # Two stable points in one Morse set.
+        ("r*x - x^3", [(-2, 2)], (2.839, 2.84), 32),
+        ("max(r*x*(1 - x), -0.5)", [(-1, 1)], (3.7, 3.71), 256),  # One is chaotic.
+    ],
+)
+def test_each_slice_of_a_bistable_row_has_a_bistable_certificate(formula, box, ends, cells):
+    (row,) = ec.sweep(formula, box, {"r": ends}, proofs=1, cells=cells)
+    _, *slices = row.certificates()
+    assert {row.verdict.kind, *(each.verdict.kind for each in slices)} == {"bistable"}
+    documents = [each.to_dict() for each in slices]
+    cuts = [tuple(map(Fraction, each["parameters"]["r"])) for each in documents]
+    assert (cuts[0][0], cuts[-1][1]) == row.parameters["r"]
+    assert all(one[1] == other[0] for one, other in pairwise(cuts))
+    assert ec.read_certificate(documents[0]).verdict.kind == "bistable"
