@@ -16,9 +16,9 @@ from exactconley.dynamics.cubical.grid import Floats, Grid
 from exactconley.exact.interval import quiet
 from exactconley.search.cycles import contracting, newton, periodic, return_maps
 
-# The numbers of slices that are tried, and the most boxes. More of them reach nearer to a
-# bifurcation, and take longer.
-SLICES, _BOXES = (16, 256, 1024), 2**13
+# The parts along each axis that are tried, for one parameter and for two, and the most boxes. More
+# of them reach nearer to a bifurcation, and take longer.
+PARTS, _BOXES = ((16, 256, 1024), (4, 16, 32, 64)), 2**14
 # As a share of the region, the size of the trial boxes. The boxes are then so many times as large
 # as the least that could hold, since larger ones have wider slopes.
 _TRIAL, _ROOM = 2.0**-40, 1.6
@@ -39,10 +39,9 @@ def follow(f: Map, seen: list[Floats], grid: Grid, cut: Collection[str]) -> list
     All have the same slices, so that one certificate can hold two orbits and show bistability.
     """
     best: list[Followed] = []
-    for count in SLICES:
-        parts = round(count ** (1 / len(cut)))
+    for parts in PARTS[len(cut) - 1]:
         slices = Slices(f, [parts if each.name in cut else 1 for each in f.moving])
-        seen = [points for points in seen if count * len(points) <= _BOXES]
+        seen = [points for points in seen if len(slices) * len(points) <= _BOXES]
         ends = slices.parameters(0) + slices.parameters(-1)  # Boxes move only along wide slices.
         if len(seen) <= len(best) or not all(map(is_wide, ends)):
             break

@@ -20,7 +20,7 @@ from exactconley.exact.arguments import checked_executor
 from exactconley.exact.formula import Parameter, Source, read_formula, read_parameters
 from exactconley.exact.numbers import Number, whole
 from exactconley.progress import track
-from exactconley.search.continuation import SLICES
+from exactconley.search.continuation import PARTS
 from exactconley.search.scouting import Sighting, sightings
 from exactconley.tables.pieces import Family, Job, Ranges, Strength, open_proof
 from exactconley.tables.regions import Region, Sweep, joined, size
@@ -186,7 +186,8 @@ class _Search:
 
 def _can_halve(ranges: Ranges) -> bool:
     """Whether a half's slices would still be intervals along which a box can move."""
-    return all(is_wide(p._replace(hi=p.lo + (p.hi - p.lo) / (4 * max(SLICES)))) for p in ranges)
+    parts = 4 * max(PARTS[len(ranges) - 1])
+    return all(is_wide(p._replace(hi=p.lo + (p.hi - p.lo) / parts)) for p in ranges)
 
 
 def _halves(parameter: Parameter) -> list[Parameter]:
