@@ -17,7 +17,7 @@ from exactconley.dynamics.cubical.formulas import VARIABLES
 from exactconley.dynamics.cubical.grid import Grid
 from exactconley.errors import InputError
 from exactconley.exact.arguments import checked_executor
-from exactconley.exact.formula import Parameter, Source, read_formula, read_parameters
+from exactconley.exact.formula import Formula, Parameter, Source, read_formula, read_parameters
 from exactconley.exact.numbers import Number, whole
 from exactconley.progress import track
 from exactconley.search.continuation import PARTS
@@ -44,6 +44,7 @@ _LEAST_GAIN = 1 / 128
 # Off the line a search for chaos counts as so many proofs. Until one succeeds, only so many are
 # made on pieces of each size, since the pieces may all be too large.
 _CHAOS_COST, _CHAOS_TRIALS = 12, 4
+_LONGEST = 1e200  # Of a range, and its inverse the shortest. The search works in floats.
 
 
 def sweep(
@@ -68,12 +69,8 @@ def sweep(
     names = VARIABLES[: grid.dimension]
     given = read_parameters(parameters, names)
     formula = read_formula(f, "f", names, grid.dimension, box=grid.box, parameters=given)
-    ranges = tuple(each for each in given if is_wide(each) and each in formula.parameters)
-    if len(ranges) not in (1, 2):
-        raise InputError(
-            f"parameters: the formula uses {len(ranges)} with a range; give one or two a range, "
-            "such as r from 2.5 to 4, and each of the others one value"
-        )
+    ranges = tuple(filter(is_wide, given))
+    _check_ranges(ranges, formula)
     family = Family(formula, grid, read_effort(effort))
     usual = int(_PROOFS[len(ranges) - 1] * max(1, family.effort))
     most = usual if proofs is None else whole(proofs, "proofs", 1)
@@ -86,6 +83,19 @@ def sweep(
         error.add_note("sweep kept its finished rows in this exception's `table`")
         raise
     return search.table()
+
+
+def _check_ranges(ranges: Ranges, formula: Formula) -> None:
+    if len(ranges) not in (1, 2):
+        raise InputError(
+            f"parameters: {len(ranges)} have a range that shows in nine digits; give one or two a "
+            "range, such as r from 2.5 to 4, and each of the others one value"
+        )
+    for each in ranges:
+        if each not in formula.parameters:
+            raise InputError(f"parameter {each.name}: f does not use it; leave it out")
+        if not 1 / _LONGEST <= each.hi - each.lo <= _LONGEST:
+            raise InputError(f"parameter {each.name}: its range is beyond floats; rescale it")
 
 
 class _Search:

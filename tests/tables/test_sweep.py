@@ -144,9 +144,12 @@ def test_where_the_map_is_undefined_the_rows_say_so():
 @pytest.mark.parametrize(
     ("formula", "parameters", "message"),
     [
-        (LOGISTIC, {"r": 3}, "uses 0 with a range"),
-        ("x/2", {"r": (0, 1)}, "uses 0 with a range"),
-        ("a*x + b*c", dict.fromkeys("abc", (0, 1)), "uses 3 with a range"),
+        (LOGISTIC, {"r": 3}, "0 have a range"),
+        (LOGISTIC, {"r": (3, "3.0000000001")}, "in nine digits"),
+        (LOGISTIC, {"r": (2, 3), "k": (0, 1)}, "k: f does not use it"),
+        (LOGISTIC, {"r": (0, "1e400")}, "beyond floats"),
+        (LOGISTIC, {"r": (0, "1e-400")}, "beyond floats"),
+        ("a*x + b*c", dict.fromkeys("abc", (0, 1)), "3 have a range"),
         ("r*x % 1", {"r": (2, 3)}, "may jump"),
     ],
 )
