@@ -86,7 +86,7 @@ class Family:
         )
 
     def certificates(self, proof: Proof) -> Iterator[CubicalCertificate]:
-        """One for the piece's Morse graph and chaos, and one for each slice of its stable orbits."""
+        """One for the piece's Morse graph and chaos, and one for each slice of its orbits."""
         result, followed = self._search(proof.job)
         yield result
         for k in range(len(followed[0].slices) if followed else 0):

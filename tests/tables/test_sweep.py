@@ -201,3 +201,12 @@ def test_each_slice_of_a_bistable_row_has_a_bistable_certificate(formula, box, e
     assert (cuts[0][0], cuts[-1][1]) == row.parameters["r"]
     assert all(one[1] == other[0] for one, other in pairwise(cuts))
     assert ec.read_certificate(documents[0]).verdict.kind == "bistable"
+
+
+def test_the_command_writes_certificates_but_never_over_old_ones(tmp_path, capsys):
+    words = ["sweep", LOGISTIC, "--box", "0:1", "--parameter", "r=3.1:3.2", "--proofs", "1"]
+    words += ["--certificates", str(folder := tmp_path / "proofs")]
+    assert main(words) == 0
+    periods = [ec.read_certificate(path).verdict.period for path in folder.glob("row1-*.json")]
+    assert periods.count(2) == 16
+    assert main(words) == 2 and "new folder" in capsys.readouterr().err
