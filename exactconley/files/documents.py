@@ -91,7 +91,7 @@ def _least_overhead(piece: str | bytes) -> int:
     data = piece.encode("ascii", "replace") if isinstance(piece, str) else piece
     codes = np.frombuffer(data, np.uint8)
     commas, quotes, points, lists = (int(np.count_nonzero(codes == mark)) for mark in b',".[')
-    return 16 * commas + 40 * (max(quotes // 2, points) + lists)
+    return 16 * commas + 32 * (max(quotes // 2, points) + lists)
 
 
 def _decimal(written: str) -> Decimal:

@@ -74,7 +74,8 @@ def test_each_edge_has_its_image_band_tile_and_risk(domain):
 def test_the_words():
     figure, axes = panels(period_two())
     assert figure.get_suptitle().startswith("Undecided: x alternates between about")
-    assert " ".join(figure.get_suptitle().split()).endswith("0.1189, which is short of 0.95.")
+    words = " ".join(figure.get_suptitle().split())
+    assert "at least 0.1189 " in words and words.endswith("which is short of 0.95.")
     assert axes["risk"].get_title().startswith("Estimated risk")
     assert axes["risk"].get_title().endswith("= 0.0625")
     nodes = [text.get_text() for text in axes["graph"].texts if text.get_text()]
