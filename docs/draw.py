@@ -11,6 +11,7 @@ import exactconley as ec
 from exactconley.plot import bands
 from exactconley.plot.figures import COLOURS, new_figure, save_figure
 from exactconley.plot.fit import draw_fit
+from exactconley.plot.forced import plot_forced
 from exactconley.plot.morse import MorseDiagram, tint
 
 BLOCK = 0.05, 0.35
@@ -18,10 +19,22 @@ BLOCK = 0.05, 0.35
 
 def heart() -> Figure:
     """A recording of heartbeats, with no option."""
-    certificate = ec.certify(*ec.read_pairs("example:heart", series="interval"))
-    return certificate.plot(
-        title="Seconds between heartbeats: each interval against the one before"
-    )
+    return ec.certify(*ec.read_pairs("example:heart", series="interval")).plot()
+
+
+def windows() -> Figure:
+    """A whole recording, 60 beats at a time."""
+    return ec.certify_each("example:whole-heart", series="interval", window=60).plot()
+
+
+def forced() -> Figure:
+    """What an orbit of the logistic map forces, when it is recorded to three decimals."""
+    values = [0.3]
+    for _ in range(1999):
+        values.append(3.9 * values[-1] * (1 - values[-1]))
+    recorded = [f"{value:.3f}" for value in values]
+    x, y = recorded[:-1], recorded[1:]
+    return plot_forced(ec.forced(x, y, error="0.0005"), x, y)
 
 
 def bistability() -> Figure:
@@ -45,7 +58,7 @@ def concepts() -> Figure:
         axes.set(xlim=(0, 1), ylim=(0, 1), xticks=[], yticks=[])
         axes.plot([0, 1], [0, 1], ":", color="0.35", linewidth=0.8)
         axes.set_ylabel("next state, $f(x)$", fontsize=9)
-        draw_fit(axes, result.model, None)
+        draw_fit(axes, result.model, None, curve=True)
     for name in "abs":
         panels[name].set_xlabel("state, $x$", fontsize=9)
     _point(panels["a"], "a sample", (x[24], y[24]), (0.72, 0.25))
@@ -102,6 +115,8 @@ if __name__ == "__main__":
         ("figure", bistability),
         ("concepts", concepts),
         ("tutorials/leslie", leslie),
+        ("tutorials/forced", forced),
+        ("tutorials/changes-heart", windows),
     ):
         path = Path(__file__).parent / f"{name}.png"
         save_figure(draw(), path)
