@@ -32,7 +32,7 @@ def verify_cubical(document: dict[str, Any]) -> Assumptions:
     expect(items(document["levels"], "levels"), "levels", "a formula needs at least one")
     parameters = read_parameters(document.get("parameters", {}))
     formula = Formula(document["formula"], read_grid(document), parameters)
-    prove_dynamics(document, formula.image, operations=formula.cost)
+    prove_dynamics(document, formula.image)
     with working_precision(PRECISION):
         prove_limits(formula, document, prove_orbits(formula, document.get("orbits", [])))
     if "chaos" in document:

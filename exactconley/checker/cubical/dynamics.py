@@ -21,21 +21,16 @@ _REQUIRED, _OPTIONAL = (
 
 
 def prove_dynamics(
-    document: dict[str, Any], image: Image, space: list[Bounds] | None = None, operations: int = 1
+    document: dict[str, Any], image: Image, space: list[Bounds] | None = None
 ) -> None:
-    """Prove the `FIELDS`, for every continuous map with these images, cut off at ``space``.
-
-    One image takes so many ``operations``.
-    """
+    """Prove the `FIELDS`, for every continuous map with these images, cut off at ``space``."""
     grid, sets = read_grid(document), items(document["morse_sets"], "morse_sets")
     expect(len(sets) <= limits.MORSE_SETS, "morse_sets", "they are past the limit on Morse sets")
     for i, claims in enumerate(sets):
         fields(claims, f"morse_sets[{i}]", _REQUIRED, _OPTIONAL)
     attractors = 0
     if items(document["levels"], "levels"):
-        level = prove_levels(
-            document["levels"], grid, cut_off(image, space) if space else image, operations
-        )
+        level = prove_levels(document["levels"], grid, cut_off(image, space) if space else image)
         labels = _labels(level, sets, grid)
         _prove_order(level, sets, labels)
         for i, claims in enumerate(track(sets, "indices")):

@@ -88,7 +88,8 @@ def log(a: Interval) -> Interval | None:
 
 
 def sqrt(a: Interval) -> Interval | None:
-    return (a[0].sqrt(), a[1].sqrt()) if a[0] >= _ZERO else None
+    # The upper ball may reach below 0, as in 1 - tanh(50).
+    return (a[0].sqrt(), a[1].upper().sqrt()) if a[0] >= _ZERO else None
 
 
 def floor(a: Interval) -> Interval | None:

@@ -23,15 +23,9 @@ class Level(NamedTuple):
     below: list[set[int]]
 
 
-def prove_levels(stated: object, grid: Grid, image: Image, operations: int) -> Level:
+def prove_levels(stated: object, grid: Grid, image: Image) -> Level:
     """Prove every level, and return the last."""
     levels, d = _headers(stated, grid), grid.dimension
-    work = operations * sum(level["rectangles"]["rows"] for level in levels)
-    expect(
-        work <= limits.FORMULA_WORK,
-        "levels",
-        f"the formula's operations on all their cells pass the limit of {limits.FORMULA_WORK:,}",
-    )
     size = levels[0]["cells"]
     # Each kept cell, with a rectangle that is known to be right for it.
     known = dict.fromkeys(product(range(size), repeat=d), (-1,) * d + (size,) * d)
@@ -47,7 +41,7 @@ def prove_levels(stated: object, grid: Grid, image: Image, operations: int) -> L
             if not _nested(rectangle, known[cell], d):
                 need(False, f"{name}, cell {list(cell)}", "its rectangle is not in its parent's")
         graph = Graph(size, axes, cells, rectangles, name)
-        prover = Prover(grid, image, operations)
+        prover = Prover(grid, image)
         with working_precision(BITS):
             for cell, rectangle in zip(track(cells, name), rectangles, strict=True):
                 prover.prove(cell, size, rectangle, known[cell], name)

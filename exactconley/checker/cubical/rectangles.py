@@ -22,9 +22,9 @@ BITS = 128
 MANY_BITS = 2400  # Enough to add any two floats exactly.
 # A cell is bisected down to this size to prove continuity, and this often for a narrower image.
 _FINEST, _NARROWINGS = 2**30, 128
-# Bisection may make so many pieces on one level. A long formula gets only so many pieces times
-# operations, but at least so many pieces. `prove` keeps within the same.
-_PIECES, _OPERATIONS, _FEW_PIECES = 2**17, 2**22, 2**12
+# Bisection may make so many pieces on one level. No release of `prove` has used more, and stored
+# certificates need all of them, however long their formula.
+_PIECES = 2**17
 
 
 def cut_off(image: Image, space: Sequence[Bounds]) -> Image:
@@ -52,9 +52,9 @@ def cut_off(image: Image, space: Sequence[Bounds]) -> Image:
 class Prover:
     """Proves the rectangles of one level."""
 
-    def __init__(self, grid: Grid, image: Image, operations: int) -> None:
+    def __init__(self, grid: Grid, image: Image) -> None:
         self._grid, self._image = grid, image
-        self._spare = min(_PIECES, max(_OPERATIONS // operations, _FEW_PIECES))
+        self._spare = _PIECES
 
     def prove(self, cell: Cell, size: int, stated: Rectangle, known: Rectangle, name: str) -> None:
         """Prove one, given a rectangle around it that is known to be right."""

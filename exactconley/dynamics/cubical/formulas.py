@@ -17,8 +17,8 @@ VARIABLES = "x", "y", "z"
 
 # Continuity is sought on at most this many cells, of grids with at most this many along an axis.
 _ATTEMPTS, _FINEST = 2**17, 2**30
-# A long formula gets only so many attempts times operations, but at least so many attempts.
-_ATTEMPTED_OPERATIONS, _FEW_ATTEMPTS = 2**22, 2**12
+# A long formula gets only so many attempts times operations, which take a few seconds.
+_ATTEMPTED_OPERATIONS = 2**27
 # The growth of coarse levels is a poor guide, so it is trusted only after this share of the work.
 _FORECAST_SHARE = 1 / 16
 
@@ -54,7 +54,7 @@ def check_continuity(formula: Formula, grid: Grid) -> None:
     That holds if it does on each of finitely many closed cells that cover the box.
     """
     d = grid.dimension
-    most = min(_ATTEMPTS, max(_ATTEMPTED_OPERATIONS // formula.cost, _FEW_ATTEMPTS))
+    most = min(_ATTEMPTS, _ATTEMPTED_OPERATIONS // formula.cost)
     level, cells, attempts = Grid(grid.box, 1), np.zeros((d, 1), int), 0
     while True:
         cells = cells[:, ~enclose(formula, _intervals(level, cells))[1]]

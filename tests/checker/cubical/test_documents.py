@@ -324,16 +324,19 @@ def test_the_work_is_bounded(monkeypatch):
     stated = changed(true("switch"), "morse_sets", [])
     monkeypatch.setattr(limits, "MORSE_SETS", 2)
     assert "past the limit on Morse sets" in verdict(stated)
-    monkeypatch.setattr(limits, "FORMULA_WORK", 100)
-    assert "operations on all their cells" in verdict(stated)
 
 
-def test_a_dear_formula_gets_fewer_pieces(monkeypatch):
-    stated = prove("9", [(0, 1)], cells=1).to_dict()
-    monkeypatch.setattr(rectangles, "_FEW_PIECES", 0)
-    monkeypatch.setattr(rectangles, "_OPERATIONS", 40)
-    assert verdict(changed(stated, "formula", "9*x - 9*x + 9 + 0*abs(abs(x))")) == "proved"
-    assert "too many" in verdict(changed(stated, "formula", "9*x - 9*x + 9 + 0*sin(sin(x))"))
+def test_a_long_formula_keeps_all_its_pieces(monkeypatch):
+    """Version 0.2.0 wrote and verified such certificates, so no later limit may refuse them."""
+    waves = "".join(f" + sin({k}*x)/{500 * k}" for k in range(1, 42))
+    stated = prove(f"x/2 + 1e-9/(x - x + 0.0003){waves}", [(-1, 1)], cells=4, effort=0).to_dict()
+    monkeypatch.setattr(limits, "FORMULA_WORK", 100)  # That binds only `prove`.
+    assert verdict(stated) == "proved"
+
+
+def test_a_root_of_a_saturated_tanh_verifies():
+    stated = prove("sqrt(1 - tanh(200*x))/2", [(0, 1)], cells=16, effort=0).to_dict()
+    assert verdict(stated) == "proved"
 
 
 def test_halvings_are_bounded_alike_in_prove_and_verify(monkeypatch):
