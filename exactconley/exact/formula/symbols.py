@@ -1,6 +1,7 @@
 """What a traced function is given in place of numbers, and how NumPy works on that."""
 
 import math
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -202,11 +203,13 @@ def lifting() -> Iterator[None]:
             found = super().__getattribute__(name)
             if name not in names or threading.get_ident() != thread:
                 return found
-            return _Lifted(found)
+            # A module that is imported meanwhile would keep what it is given for good.
+            return found if sys._getframe(1).f_code.co_name == "<module>" else _Lifted(found)
 
     with _TURNS:
-        plain, np.__class__ = np.__class__, Lifting
+        plain = np.__class__
         try:
+            np.__class__ = Lifting
             yield
         finally:
             np.__class__ = plain

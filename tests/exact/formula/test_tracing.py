@@ -238,3 +238,27 @@ def test_other_threads_and_later_calls_see_plain_numpy():
 
     read_formula(function, "f", "x")
     assert all(seen) and np.maximum is plain and type(np) is type(math)
+
+
+def test_a_module_imported_while_tracing_gets_plain_numpy(tmp_path, monkeypatch):
+    (tmp_path / "imported_late.py").write_text("from numpy import maximum")
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def function(x):
+        value = np.maximum(np.array([x]), 0)
+        __import__("imported_late")
+        return value
+
+    read_formula(function, "f", "x")
+    assert __import__("imported_late").maximum is np.maximum
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt, ValueError])
+def test_numpy_is_restored_after_an_error(error):
+    def function(x):
+        np.maximum(np.array([x]), 0)
+        raise error
+
+    with pytest.raises(error):
+        read_formula(function, "f", "x")
+    assert type(np) is type(math)
