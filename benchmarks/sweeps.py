@@ -19,7 +19,7 @@ from exactconley.tables.regions import size
 logistic = partial(ec.sweep, "r*x*(1 - x)", [(0, 1)], {"r": (2.5, 4)})
 LESLIE_BOX = [(0, 320), (0, 224)]
 leslie = partial(
-    ec.sweep, "(a*x + b*y)*exp(-0.1*(x + y)), 0.7*x", LESLIE_BOX, {"a": (8, 37), "b": (3, 50)}
+    ec.sweep, "(a*x + b*y)*exp(-0.1*(x + y)), 0.7*x", LESLIE_BOX
 )
 # Each bifurcation, and what is proved before and after it.
 CHANGES = {
@@ -53,11 +53,11 @@ def shares(rows):
     return [(words, f"{share:.1%}") for words, share in found.most_common()]
 
 
-def peer(ranges, adaptive: bool) -> None:
+def peer(ranges: dict, adaptive: bool) -> None:
     """CMGDB's Morse graph with indices, on the natural interval extension in plain floats."""
     import CMGDB
 
-    least, most = np.array([each[1:] for each in ranges], float).T
+    least, most = np.array([ranges["a"], ranges["b"]]).T
 
     def images(boxes):
         lo, hi = np.asarray(boxes).T.reshape(2, 2, -1)
@@ -71,8 +71,10 @@ def peer(ranges, adaptive: bool) -> None:
 
 
 def against_the_peer():
-    rows, mine = timed(partial(leslie, effort=0, proofs=64))
-    boxes = [proof.job.ranges for row in rows for proof in row.proofs]
+    """On a sample of the boxes of 0.6 x 0.9, from all over the range."""
+    corners = np.random.default_rng(0).integers((80, 30), (365, 492), (48, 2)).tolist()
+    boxes = [{"a": (a / 10, (a + 6) / 10), "b": (b / 10, (b + 9) / 10)} for a, b in corners]
+    _, mine = timed(lambda: [leslie(box, effort=0, proofs=1) for box in boxes])
     adaptive = min((True, False), key=lambda mode: timed(partial(peer, boxes[0], mode))[1])
     _, theirs = timed(lambda: [peer(box, adaptive) for box in boxes])
     yield len(boxes), f"{mine:.1f} s", f"{theirs:.1f} s", f"{theirs / mine:.1f}x"
@@ -91,7 +93,7 @@ def main(figure: str | None = None) -> None:
     table([f"logistic: {share} proved in {seconds:.1f} s", "bracket", "width"], brackets(rows))
     table(["logistic on Dask: seconds by the clock", "the same rows"], on_a_cluster(rows))
     table(["Leslie boxes, effort 0", "sweep", "CMGDB", "ratio"], against_the_peer())
-    rows, seconds = timed(leslie)
+    rows, seconds = timed(partial(leslie, {"a": (8, 37), "b": (3, 50)}))
     table([f"Leslie in {seconds:.0f} s", "share"], shares(rows))
     if figure:
         rows.plot(figure)
