@@ -104,9 +104,17 @@ class Formula:
                     else partial(intervals.whole_power, int(value.p))
                 )
                 if name in _DEAR and ctx.prec > BITS:  # Floats never give these exactly.
-                    function = working_precision(BITS)(function)
+                    function = partial(_briefly, function)
                 steps.append((place, (function, operands, name in ("<", "=="))))
         return values, steps
+
+
+def _briefly(function: Callable[..., Interval | None], *operands: Interval) -> Interval | None:
+    """With few bits, unless half of them are lost, as in exp(exp(800))."""
+    with working_precision(BITS):
+        value = function(*operands)
+    sharp = value and min(end.rel_accuracy_bits() for end in value) > BITS // 2
+    return value if sharp else function(*operands)
 
 
 def _seamless(operations: list[Operation]) -> set[int]:

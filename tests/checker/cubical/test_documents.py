@@ -335,8 +335,9 @@ def test_a_long_formula_keeps_all_its_pieces(monkeypatch):
     assert verdict(stated) == "proved"
 
 
-def test_a_root_of_a_saturated_tanh_verifies():
-    stated = prove("sqrt(1 - tanh(200*x))/2", [(0, 1)], cells=16, effort=0).to_dict()
+@pytest.mark.parametrize("formula", ["sqrt(1 - tanh(200*x))", "1/exp(exp(800*x))"])
+def test_formulas_that_exhaust_128_bits_verify(formula):
+    stated = prove(formula, [(0, 1)], cells=16, effort=0).to_dict()
     assert verdict(stated) == "proved"
 
 
