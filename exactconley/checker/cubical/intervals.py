@@ -80,7 +80,8 @@ def real_power(a: Interval, b: Interval) -> Interval | None:
 
 
 def exp(a: Interval) -> Interval:
-    return _ZERO if a[0] < _FAR else a[0].exp(), (_FAR if a[1] < _FAR else a[1]).exp()
+    lo, hi = a[0].lower(), a[1].upper()  # A huge number's ball is wide, and its exp reaches 0.
+    return _ZERO if lo < _FAR else lo.exp(), max(hi, _FAR).exp()
 
 
 def log(a: Interval) -> Interval | None:
