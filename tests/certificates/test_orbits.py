@@ -261,4 +261,4 @@ def test_a_verdict_that_leaves_out_a_stable_orbit_is_about_nearby_starts():
 @pytest.mark.parametrize(("top", "followed"), [("0.49999", True), ("0.50001", False)])
 def test_a_sweep_follows_no_orbit_out_of_the_box(top, followed):
     f = read_formula("x/2 + r", "f", "x", parameters=read_parameters({"r": ("0.4", top)}, "x"))
-    assert bool(follow(Map(f), np.array([[0.9]]), Grid.of(UNIT, 1), ["r"])) == followed
+    assert bool(follow(Map(f), [np.array([[0.9]])], Grid.of(UNIT, 1), ["r"])) == followed
