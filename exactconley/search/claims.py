@@ -24,8 +24,9 @@ from exactconley.search.coverings import Bounds, fixed_points, periods_and_chaos
 from exactconley.search.lattices import Search
 from exactconley.search.stability import repelling_fixed_points, stable_orbits
 
-# The share of the budget that one inequality may take, from the most cautious on.
-_SHARES = 1 / 4000, 1 / 500, 1 / 100, 1 / 25, 1 / 8, 1 / 3
+# The share of the budget that one inequality may take, from the most cautious on. A close call
+# has a narrow range of shares that are both enough and affordable, so the last ones lie close.
+_SHARES = 1 / 4000, 1 / 500, 1 / 100, 1 / 25, 1 / 8, 1 / 5, 1 / 3, 1 / 2, 9 / 10
 # A fixed point that only adds to other findings gets no more than this many of those shares.
 _MINOR_SHARES = 3
 # Coverings that only improve on what the tiles show get this much. More would crowd out the rest.

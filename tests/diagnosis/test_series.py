@@ -61,6 +61,7 @@ CASES = {
     "period 3, beside chaos that it never shows": (logistic(3.835, 0.0005), "cycle", 3),
     "two wells": (orbit(lambda x: np.tanh(3 * x), noise(0.4, 600)), "bistable", None),
     "chaos": (logistic(3.9), "chaotic", None),
+    "chaos that takes most of the budget": (logistic(3.7, 0.013, 100, 5), "chaotic", None),
 }
 
 
