@@ -21,7 +21,7 @@ _POWERS = _KINK, _CUSP = 1.0, 0.5
 _BINS = 8192
 # In standard errors: a corner is evident from this size on, and the room beyond its size that an
 # evident one gets, and a possible one. More room costs smooth maps their stable orbits.
-_EVIDENT, _EVIDENT_ROOM, _POSSIBLE_ROOM = 1.5, 1, 1.5
+_EVIDENT, _EVIDENT_ROOM, _POSSIBLE_ROOM = 2, 1, 1.5
 
 
 class _Corner(NamedTuple):
