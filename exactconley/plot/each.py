@@ -60,7 +60,7 @@ def windows_figure(rows: Sequence[tuple[str | None, Any, Any]]) -> "Figure":
         middles = [start + (end - start) / 2 for start, end in spans]
         cuts = [spans[0][0], *(a + (b - a) / 2 for a, b in pairwise(middles)), spans[-1][1]]
         draw_bands(axes, zip(cuts, cuts[1:], (verdict for *_, verdict in panel), strict=False))
-        for _, series, _ in [*panel[:-1:2], *panel[-2:]]:  # Every other window covers the series.
+        for _, series, _ in panel:  # They overlap, so the line breaks only at a real gap.
             draw_series(axes, series)
         axes.margins(x=0)
         axes.set_title((panel[0][0] or "")[:60], fontsize=9, **_AS_TEXT)
