@@ -56,7 +56,8 @@ def behaviour(findings: Sequence[Finding], *, seen: bool) -> tuple[str, int | No
         ways += ["ends in another"] * (len(attractors) > len(ways))
         count = len(attractors)
         lead = "is bistable" if count == 2 else f"has at least {count:,} attractors"
-        return "bistable", None, f"{lead}: depending on its start, it {' or '.join(ways)}{also}"
+        how = "it either" if seen else "depending on its start, it"  # Noise may switch a series.
+        return "bistable", None, f"{lead}: {how} {' or '.join(ways)}{also}"
     only = attractors[0] if attractors else None
     period = only.period if only and only.period != 1 else None
     shape = ""
