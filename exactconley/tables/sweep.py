@@ -30,7 +30,7 @@ from exactconley.tables.workers import in_order
 _CELLS = 1024, 1024, 64
 # By the number of parameters: the proofs at an effort of 1, the pieces of the first round, and the
 # values along each axis of a piece at which float orbits are tried.
-_PROOFS, _FIRST_PIECES, _PROBES = (600, 2500), (32, 256), (8, 2)
+_PROOFS, _FIRST_PIECES, _PROBES = (600, 2000), (32, 256), (8, 2)
 # So many pieces are halved in one round, or this share of all if that is more. Larger rounds keep
 # more workers busy, and choose their pieces less well.
 _ROUND, _ROUND_SHARE = 16, 1 / 8
