@@ -60,7 +60,7 @@ def _grown(slices: Slices, trial: Boxes, grid: Grid) -> Followed | None:
     scales = np.tile(_ROOM * (offset / (1 - slope)).max(0), len(slope))
     boxes = replace(trial, frame=trial.frame * scales[:, None, None])
     orbit = slices.proved(boxes, grid.box)
-    return orbit and Followed(orbit, slices, boxes)
+    return Followed(orbit, slices, boxes) if orbit else None
 
 
 def _trial_boxes(slices: Slices, points: Floats, grid: Grid) -> Boxes | None:
