@@ -30,7 +30,7 @@ def formula(text, d=2, **parameters):
 
 def box(f, u, *numbers):
     text = base64.b64encode(struct.pack(f"<{len(numbers)}d", *numbers)).decode()
-    return read_boxes(text, "boxes", f, u)[0]
+    return read_boxes(text, "boxes", f, u, 2)[0]
 
 
 @pytest.mark.parametrize(

@@ -40,9 +40,7 @@ def moving(f: Formula) -> list[str]:
     return sorted(name for name, (lo, hi) in ranges if (hi - lo) * 2**30 > max(abs(lo), abs(hi)))
 
 
-def read_boxes(
-    text: Any, name: str, f: Formula, stretched: int, most: int = limits.BOXES
-) -> list[Box]:
+def read_boxes(text: Any, name: str, f: Formula, stretched: int, most: int) -> list[Box]:
     """The boxes of a string. Call this, and all that uses them, at `PRECISION`."""
     d, k = f.grid.dimension, len(moving(f))
     expect(0 <= stretched <= d, name, f"a box has from 0 to {d} stretched axes")

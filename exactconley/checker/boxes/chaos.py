@@ -1,14 +1,24 @@
 """The field ``chaos``: a lower bound on the entropy of the orbits that stay in the region."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from decimal import Decimal
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
+from exactconley import limits
 from exactconley.checker.boxes.arcs import holds, is_arc, onto
-from exactconley.checker.boxes.boxes import PRECISION, Box, apart, lies_in, read_boxes, seen_from
+from exactconley.checker.boxes.boxes import (
+    PRECISION,
+    Box,
+    apart,
+    lies_in,
+    moving,
+    read_boxes,
+    seen_from,
+)
 from exactconley.checker.coverings import prove_entropy, prove_graph
 from exactconley.checker.cubical.formula import Formula
 from exactconley.checker.reading import (
@@ -24,8 +34,12 @@ from exactconley.checker.reading import (
 from exactconley.precision import working_precision
 from exactconley.progress import track
 
+# The boxes of a chain, and then its target.
+Chain: TypeAlias = list[Box]
+
 _COVERINGS = "entropy", "vector", "runs", "covers"
 _CHAINS = "entropy", "vector", "stretched", "bases", "boxes", "sources", "targets", "steps"
+_LEAST_COST = 10  # However short the formula, a box costs so many operations.
 
 
 def prove_chaos(f: Formula, stated: object) -> None:
@@ -38,9 +52,16 @@ def prove_chaos(f: Formula, stated: object) -> None:
         (_prove_coverings if on_the_line else _prove_chains)(f, claim, entropy)
 
 
+def _room(f: Formula, directions: int) -> int:
+    """The most runs or boxes that the limit on work allows."""
+    return limits.CHAOS_WORK // (max(f.cost, _LEAST_COST) * directions)
+
+
 def _prove_coverings(f: Formula, claim: dict[str, Any], entropy: Decimal) -> None:
-    (least, most), runs = f.grid.box[0], []
-    for j, entry in enumerate(items(claim["runs"], "chaos.runs")):
+    (least, most), runs, stated = f.grid.box[0], [], items(claim["runs"], "chaos.runs")
+    room = _room(f, 1)
+    expect(len(stated) <= room, "chaos.runs", f"their number is past the limit of {room:,}")
+    for j, entry in enumerate(stated):
         lo, hi = numbers(entry, name := f"chaos.runs[{j}]", 2)
         need(least <= lo < hi <= most, name, "it is not an interval within the box")
         runs.append((lo, hi))
@@ -60,7 +81,8 @@ def _prove_coverings(f: Formula, claim: dict[str, Any], entropy: Decimal) -> Non
 def _prove_chains(f: Formula, claim: dict[str, Any], entropy: Decimal) -> None:
     u = integer(claim["stretched"], "chaos.stretched")
     expect(u >= 1, "chaos.stretched", "it must be at least 1")
-    bases, boxes = (read_boxes(claim[k], f"chaos.{k}", f, u) for k in ("bases", "boxes"))
+    room = _room(f, f.grid.dimension + len(moving(f)))
+    bases, boxes = (read_boxes(claim[k], f"chaos.{k}", f, u, room) for k in ("bases", "boxes"))
     steps = integers(claim["steps"], "chaos.steps")
     counted = min(steps, default=0) > 0 and sum(steps) == len(boxes)
     expect(counted, "chaos.steps", "they must be positive, and add up to the number of boxes")
@@ -82,9 +104,7 @@ def _prove_chains(f: Formula, claim: dict[str, Any], entropy: Decimal) -> None:
         for k, pair in enumerate(pairwise(chain)):
             need(holds(f, *pair), name, f"the arc from its box {k} is not proved")
         leaving[sources[c]].append(chain)
-    for source, chains in track(leaving.items(), "disjoint chains"):
-        parted = _are_parted(bases[source], chains)
-        need(parted, "chaos", f"two chains out of base {source} may meet at every step")
+    _prove_parted(bases, leaving)
 
 
 def _prove_growth(stated: object, count: int, arcs: Any, entropy: Decimal) -> None:
@@ -98,8 +118,21 @@ def _prove_growth(stated: object, count: int, arcs: Any, entropy: Decimal) -> No
     need(grown, "chaos", "the vector does not prove so large an entropy")
 
 
-def _are_parted(base: Box, chains: list[list[Box]]) -> bool:
-    """Whether each two are disjoint at some step. A sweep along the base settles most at step 0."""
+def _prove_parted(bases: list[Box], leaving: dict[int, list[Chain]]) -> None:
+    """Prove that each two chains out of one base are disjoint at some step."""
+    spare = limits.BOX_COMPARISONS
+    for source, chains in track(leaving.items(), "disjoint chains"):
+        for chain, other in _neighbours(bases[source], chains):
+            parted, step = False, min(len(chain), len(other))
+            while step and not parted:  # Orbits part as time goes on, so the last step is first.
+                step, spare = step - 1, spare - 1
+                parted = apart(chain[step], other[step])
+            need(parted, "chaos", f"two chains out of base {source} may meet at every step")
+            expect(spare >= 0, "chaos", "the comparisons of its chains are past their limit")
+
+
+def _neighbours(base: Box, chains: list[Chain]) -> Iterator[tuple[Chain, Chain]]:
+    """The pairs of chains whose first boxes are not parted along the base's first axis."""
     spans = ((seen_from(base, chain[0])[0], chain) for chain in chains)
     ordered = sorted(((lo.lower(), hi, chain) for (lo, hi), chain in spans), key=lambda s: s[0])
     for k, (_, hi, chain) in enumerate(ordered):
@@ -107,7 +140,4 @@ def _are_parted(base: Box, chains: list[list[Box]]) -> bool:
             lo, _, other = ordered[later]
             if lo > hi:
                 break
-            last = min(len(chain), len(other)) - 1
-            if not any(apart(chain[step], other[step]) for step in range(last, -1, -1)):
-                return False
-    return True
+            yield chain, other

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from exactconley import limits
 from exactconley.dynamics.boxes.arcs import SLACK, holds, strain
 from exactconley.dynamics.boxes.boxes import Boxes
 from exactconley.dynamics.boxes.maps import Map
@@ -79,18 +80,22 @@ class Chains:
         return np.asarray(whole & entered & inside[self.source] & inside[self.target])
 
     @quiet
-    def clashes(self) -> tuple[Indices, Indices]:
-        """The pairs i < j of sound chains out of one base that are not disjoint at any step."""
+    def clashes(self) -> tuple[Indices, int]:
+        """The sound chains that may meet an earlier one out of their base at every step.
+
+        The number is that of the comparisons of boxes. A checker needs no more.
+        """
         along = _spans(self.bases[self.source], self.boxes[self._starts])[:, 0]
         i, j = overlapping(*[(self.source, along.lo, along.hi)] * 2)
         i, j = i[i < j], j[i < j]
-        step = np.minimum(self.steps[i], self.steps[j])
+        step, compared = np.minimum(self.steps[i], self.steps[j]), 0
         # Orbits part as time goes on, so the last step settles most pairs.
         while (waiting := np.flatnonzero(step >= 0)).size:
             a, b = (self.at(chains[waiting], step[waiting]) for chains in (i, j))
             parted = waiting[_beyond(a, b) | _beyond(b, a)]
             i, j, step = (np.delete(each, parted) for each in (i, j, step - 1))
-        return i, j
+            compared += len(waiting)
+        return j, compared
 
     def spread(self, entropy: Decimal, vector: Indices) -> Floats:
         """Bound below each base's sum of exp(-entropy steps) vector[target] over its chains."""
@@ -102,11 +107,14 @@ class Chains:
     def witness(
         self, f: Map, region: Box, entropy: Decimal, vector: Indices
     ) -> dict[str, Any] | None:
-        """The field ``chaos``, if these chains and this vector prove the entropy."""
+        """The field ``chaos``, if these chains and this vector prove it within the limits."""
         grown = (
             vector.any() and vector.min() >= 0 and (vector <= self.spread(entropy, vector)).all()
         )
-        if not (grown and self.sound(f, region).all()) or self.clashes()[0].size:
+        if not (grown and self.sound(f, region).all()):
+            return None
+        clashing, compared = self.clashes()
+        if clashing.size or compared > limits.BOX_COMPARISONS:
             return None
         used, ends = np.unique([self.source, self.target], return_inverse=True)
         sources, targets = ends.reshape(2, -1).tolist()

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from exactconley import limits
 from exactconley.dynamics.boxes.maps import Map
 from exactconley.dynamics.chaos.finding import Chaos
 from exactconley.dynamics.chaos.line import Enclosed
@@ -19,12 +20,13 @@ from exactconley.search.chaos.frames import Scaled
 from exactconley.search.chaos.returns import Returns
 from exactconley.search.chaos.weights import Weighed, weighed
 
-# On the line: the samples that find the turns, the most turns, and the nodes above their laps.
-_SAMPLES, _TURNS, _NODES = 2**12, 512, 200
+# On the line: the samples that find the turns, and the nodes above their laps.
+_SAMPLES, _NODES = 2**12, 200
 # The points that judge growth, and the boxes that a certificate gets for each unit of effort.
 _SEEDS, _BOXES = 1000, 12_000
-# More effort would take a checker minutes. A formula of more operations gets that much less.
-_MOST_EFFORT, _SHORT_FORMULA = 40, 100
+# A formula of more operations than this gets that much less effort.
+_SHORT_FORMULA = 100
+_LEAST_COST = 10  # What the shortest formulas count for in the limit on work.
 # The bases' lengths, in turn. Long ones need few boxes, and short ones suffer less from the map's
 # bend. The first is only for wide parameters, which need room.
 _LENGTHS = 0.04, 0.015, 0.005, 0.0015, 0.0005, 0.00015
@@ -41,12 +43,16 @@ def find_chaos(f: Map, sets: Sequence[MorseSet], effort: float) -> Chaos | None:
     grid = sets[0].grid
     origin, end = np.array(grid.bounds(np.hstack([each.cells for each in sets])), float).T
     g = Scaled(f, grid.box, origin, end - origin)
+    cost = max(f.formula.cost, _LEAST_COST) * (f.dimension + len(f.moving))
+    effort *= min(1, _SHORT_FORMULA / len(f.formula.operations))
+    effort = min(effort, limits.CHAOS_WORK // cost / _BOXES)
     witness = _by_coverings(g, effort) if f.dimension == 1 else _by_chains(g, sets, effort)
     return Chaos.stated(witness, sets, len(f.moving)) if witness else None
 
 
 def _by_coverings(g: Scaled, effort: float) -> dict[str, Any] | None:
-    turns = _turns(g)
+    nodes = int(_NODES * np.clip(effort, 0.2, 10))
+    turns = _turns(g, 2 * nodes)
     # All the entropy is between the turns' orbits, and nodes beyond them would be wasted.
     orbits = [turns[:, None]]
     for _ in range(16):
@@ -55,16 +61,15 @@ def _by_coverings(g: Scaled, effort: float) -> dict[str, Any] | None:
     lo, hi = max(Fraction(lo), g.region[0][0]), min(Fraction(hi), g.region[0][1])
     if lo >= hi:
         return None
-    line, nodes = Enclosed(g.f.formula, lo, hi), int(_NODES * np.clip(effort, 0.2, 10))
-    return line.witness(g.origin + g.unit * turns, nodes)
+    return Enclosed(g.f.formula, lo, hi).witness(g.origin + g.unit * turns, nodes)
 
 
-def _turns(g: Scaled) -> Floats:
+def _turns(g: Scaled, most: int) -> Floats:
     """Where a map of the line turns."""
     x = np.linspace(0, 1, _SAMPLES)
     signs = np.sign(np.diff(g.step(x[:, None])[:, 0]))
     moves = np.flatnonzero(signs)
-    before = moves[:-1][np.diff(signs[moves]) != 0][:_TURNS]
+    before = moves[:-1][np.diff(signs[moves]) != 0][:most]
     turns, reach = x[before + 1], 1 / _SAMPLES
     for _ in range(4):  # At a corner, the height is only as good as the place.
         near = turns[:, None] + reach * np.linspace(-1, 1, 65)
@@ -75,7 +80,6 @@ def _turns(g: Scaled) -> Floats:
 
 def _by_chains(g: Scaled, sets: Sequence[MorseSet], effort: float) -> dict[str, Any] | None:
     """Make a few attempts at an effort of 1 at most, and repeat the best with the whole effort."""
-    effort = min(effort, _MOST_EFFORT) * min(1, _SHORT_FORMULA / len(g.f.formula.operations))
     tried: list[tuple[Weighed, Population, float]] = []
     for population in _populations(g, sets):
         if any(found.entropy > _ENOUGH * population.rate for found, _, _ in tried):
@@ -93,8 +97,13 @@ def _by_chains(g: Scaled, sets: Sequence[MorseSet], effort: float) -> dict[str, 
     best, population, length = max(tried, key=lambda each: each[0].entropy)
     if effort > 1:
         found = _attempt(population, length / effort ** (1 / 3), effort)[0]
-        best = found if found.entropy > best.entropy else best
-    return best.chains.witness(g.f, g.region, Decimal(str(best.entropy)), best.vector)
+        if found.entropy > best.entropy and (witness := _witness(g, found)):
+            return witness
+    return _witness(g, best)
+
+
+def _witness(g: Scaled, found: Weighed) -> dict[str, Any] | None:
+    return found.chains.witness(g.f, g.region, Decimal(str(found.entropy)), found.vector)
 
 
 def _populations(g: Scaled, sets: Sequence[MorseSet]) -> Iterator[Population]:

@@ -81,7 +81,7 @@ class Returns:
             if last or hopeless or spent > 0.9 * budget:
                 break
         chains, kept = Chains.joined(found), np.ones(len(taken.base), bool)
-        kept[chains.clashes()[1]] = False
+        kept[chains.clashes()[0]] = False
         return chains[kept], len(chains.boxes) / max(spent, 1)
 
     def _refined(self, cells: Cells, n: int, taken: Cells, most: int) -> tuple[Cells, Floats]:

@@ -89,7 +89,7 @@ def test_cells_must_visit_the_boxes_in_turn():
     halves = Boxes(np.array([[-0.25], [0.25]]), np.full((2, 1, 1), 0.26), np.zeros((2, 1, 0)), 0)
     whole = Boxes(np.zeros((1, 1)), np.ones((1, 1, 1)), np.zeros((1, 1, 0)), 0)
     for boxes, left in (halves, [(3,), (4,)]), (whole, []):
-        cycle = read_boxes(boxes.packed(), "", f, 0)
+        cycle = read_boxes(boxes.packed(), "", f, 0, 2)
         assert sorted(_unsettled(f, [(3,), (4,)], 8, [cycle], "")) == left
 
 
@@ -200,7 +200,9 @@ def test_a_cell_must_lie_wholly_in_its_box_for_every_parameter():
     ]:
         frame, drifts = np.diag([0.13, 0.52])[None], np.reshape(drift, (1, 2, 1))
         boxes = Boxes(np.add([[2.125, 0.5]], shift), frame, drifts, 1)
-        assert bool(_unsettled(f, [(4, 1)], 8, [read_boxes(boxes.packed(), "", f, 1)], "")) == left
+        assert (
+            bool(_unsettled(f, [(4, 1)], 8, [read_boxes(boxes.packed(), "", f, 1, 2)], "")) == left
+        )
 
 
 def test_a_cell_whose_image_is_unknown_may_go_anywhere():
@@ -213,7 +215,7 @@ def test_a_cell_whose_image_is_unknown_may_go_anywhere():
 def test_every_step_of_a_path_must_go_to_the_next_box():
     f = Formula("min(0.5, 0.5 - 2*x)", read_grid({"box": [["-1", "1"]], "cells": 2}))
     halves = Boxes(np.array([[-0.5], [0.5]]), np.full((2, 1, 1), 0.51), np.zeros((2, 1, 0)), 0)
-    assert len(_unsettled(f, [(0,), (1,)], 2, [read_boxes(halves.packed(), "", f, 0)], "")) == 2
+    assert len(_unsettled(f, [(0,), (1,)], 2, [read_boxes(halves.packed(), "", f, 0, 2)], "")) == 2
 
 
 def test_too_many_orbits_or_too_few_outer_boxes():
