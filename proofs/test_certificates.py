@@ -50,6 +50,8 @@ def test_only_the_figure_printed_for_example_6_2_can_be_proved(name):
         ("formula", ("exactconley-cubical", 1), "formula"),
         ("orbits", ("exactconley-cubical", 2), "complete"),
         ("sides", ("exactconley-cubical", 2), "complete"),
+        ("coverings", ("exactconley-cubical", 2), "chaos"),
+        ("chains", ("exactconley-cubical", 2), "chaos"),
         ("plane", ("exactconley-cubical", 1), "model"),
     ],
 )
@@ -71,3 +73,9 @@ def test_a_stored_certificate_still_opens_whole(name):
 def test_a_stored_certificate_still_opens_with_its_orbits(name, kind):
     opened = ec.read_certificate(FOLDER / f"{name}.json")
     assert (opened.verdict.kind, len(opened.orbits), opened.complete) == (kind, 3, True)
+
+
+@pytest.mark.parametrize("name", ["coverings", "chains"])
+def test_a_stored_certificate_still_opens_with_its_chaos(name):
+    opened = ec.read_certificate(FOLDER / f"{name}.json")
+    assert opened.verdict.kind == "chaotic" and 0.3 < opened.chaos.entropy < 0.6932
