@@ -22,7 +22,7 @@ def orbit(r, size=60, seed=0):
     return values
 
 
-CALM, ALTERNATING = orbit(2.7), orbit(3.25)
+CALM, ALTERNATING = orbit(2.7), orbit(3.25, seed=1)
 
 
 @pytest.fixture

@@ -19,9 +19,12 @@ _APART = 0.4
 _POWERS = _KINK, _CUSP = 1.0, 0.5
 # More samples than this are averaged within so many bins.
 _BINS = 8192
-# In standard errors: a corner is evident from this size on, and the room beyond its size that an
-# evident one gets, and a possible one. More room costs smooth maps their stable orbits.
-_EVIDENT, _EVIDENT_ROOM, _POSSIBLE_ROOM = 2, 1, 1.5
+# In standard errors: a corner is evident from this size on, or from the lesser if the slopes beside
+# the peak could make it. Less takes scatter for corners, and more rounds off true ones.
+_EVIDENT, _EVIDENT_IF_PLAUSIBLE = 2, 1.5
+# The room beyond its size that an evident one gets, and a possible one. More room costs smooth maps
+# their stable orbits.
+_EVIDENT_ROOM, _POSSIBLE_ROOM = 0.5, 1.5
 
 
 class _Corner(NamedTuple):
@@ -33,6 +36,11 @@ class _Corner(NamedTuple):
     error: float
     # The size of a corner that is twice as sharp as the slopes beside the peak allow.
     largest: float
+
+    @property
+    def is_evident(self) -> bool:
+        errors = _EVIDENT_IF_PLAUSIBLE if self.size < self.largest / 2 else _EVIDENT
+        return self.size > errors * self.error
 
     def added(self, errors: float) -> Floats:
         return self.shape * min(max(self.size + errors * self.error, 0), self.largest)
@@ -65,8 +73,7 @@ class Corners:
 
     def evident(self) -> list[Floats]:
         """The corners that the samples show."""
-        shown = (each for each in self.fitted if each.size > _EVIDENT * each.error)
-        return [each.added(_EVIDENT_ROOM) for each in shown]
+        return [each.added(_EVIDENT_ROOM) for each in self.fitted if each.is_evident]
 
     def possible(self) -> list[Floats]:
         """Every kink that the samples allow, and every cusp that they hint at."""
