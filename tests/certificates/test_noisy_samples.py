@@ -119,6 +119,13 @@ def test_blocks_leave_room_for_a_corner(slope, seed):
     assert_true(certificate, tent)
 
 
+def test_a_faint_cusp_gets_room_if_its_flanks_could_make_it():
+    def cusp(x):
+        return 0.85 - 0.9 * np.sqrt(np.abs(x - 0.5))
+
+    assert_true(ec.certify(*noisy(cusp, 0, 1, 40, 0.01, 18)), cusp)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_a_tent_is_seen_from_forty_samples(seed):
     def tent(x):
