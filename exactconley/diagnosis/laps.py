@@ -28,8 +28,8 @@ def turns(
 ) -> list[int]:
     """The ends of the laps of anything that lies between these bounds.
 
-    They are the places of the highest lower bounds and the lowest upper bounds, in turn. Only places
-    that are ``apart`` show a rise or a fall.
+    They are the places of the highest lower bounds and the lowest upper bounds, in turn. Only
+    places that are ``apart`` show a rise or a fall.
 
     >>> turns([0, 5, 4, 6, 1], [2, 7, 6, 8, 3])
     [0, 3, 4]
