@@ -90,6 +90,7 @@ def test_true_chains_are_accepted(chains, options):
         ([(0, [RIGHT, LEFT], 0), *TWO], {}, "may meet"),
         # Two bases overlap, so they do not part the chains that end in them.
         ([(s, [LEFT], t) for s in (0, 1) for t in (0, 1)], {"bases": [BASE] * 2}, "may meet"),
+        ([*TWO, (0, [LEFT], 1)], {"bases": [BASE, (0.6, 0, 0.4, 1)], "vector": [999, 0]}, "meet"),
         # The two that meet are not next to each other, in the list or along the base.
         ([*THREE, (0, [(-0.5, 0, 0.29, 1.1), LEFT], 0)], {}, "may meet"),
         ([*TWO, (0, [(0.52, 0, 0.3, 1.1)], 0)], {}, "may meet"),
@@ -155,6 +156,15 @@ def test_the_search_keeps_within_the_work_that_the_checker_allows(f, box, key, m
     ec.verify(smaller)
 
 
+def test_a_wide_parameter_counts_as_a_variable_in_the_limit_on_work(monkeypatch):
+    monkeypatch.setattr(limits, "CHAOS_WORK", 300)
+    f = Formula(TENT, Grid([(fmpq(-2), fmpq(2))] * 2, 1), {"r": [fmpq(0), fmpq(1)]})
+    claim = dict.fromkeys(("vector", "boxes", "sources", "targets", "steps"))
+    bases = Boxes(np.zeros((11, 2)), np.ones((11, 2, 2)), np.zeros((11, 2, 1)), 1).packed()
+    with pytest.raises(InputError, match="past the limit of 10"):
+        prove_chaos(f, claim | {"entropy": "1", "stretched": 1, "bases": bases})
+
+
 def covered(formula="1 - 2*abs(x)", **changes):
     f = Formula(formula, Grid([(fmpq(-1), fmpq(1))], 1), {"r": [fmpq(0), fmpq(1)]})
     claim = {"entropy": "0.693", "runs": [["-1", "0"], ["0", "1"]], "covers": [[0, 2]] * 2}
@@ -217,8 +227,8 @@ def test_a_steep_map_does_not_magnify_the_rounding_of_a_point_into_a_covering(k)
 
 
 def test_runs_stay_in_an_interval_whose_ends_are_no_decimals():
-    formula, end = read_formula("0.2 - 54*x**2", "f", "x", 1), Fraction(1, 7)
-    runs = Enclosed(formula, -end, end).witness([-1.0, 0.0, 1.0], 10)["runs"]
+    formula, end = read_formula("0.5*sin(40*x)", "f", "x", 1), Fraction(1, 7)
+    runs = Enclosed(formula, -end, end).witness(np.arange(-9.5, 10) * np.pi / 40, 10)["runs"]
     assert all(-end <= Fraction(lo) < Fraction(hi) <= end for lo, hi in runs)
 
 

@@ -66,16 +66,13 @@ class Chains:
         owners = np.arange(len(self)).repeat(self.steps)
         return self.at(owners, np.arange(len(owners)) - self._starts[owners] + 1)
 
-    def entering(self) -> tuple[Interval, Interval]:
-        """The identity, from each chain's source to its first box, as the e and G of an arc."""
-        return _seen_from(self.boxes[self._starts], self.bases[self.source])
-
     @quiet
     def sound(self, f: Map, region: Box) -> Mask:
         """Whether all of a chain's arcs hold, and all of its boxes lie in the region."""
         good = holds(f, self.boxes, self.following()) & _within(self.boxes, region)
         inside = _within(self.bases, region)
-        entered = strain(*self.entering(), self.bases.stretched) < 1 - SLACK
+        identity = _seen_from(self.boxes[self._starts], self.bases[self.source])
+        entered = strain(*identity, self.bases.stretched) < 1 - SLACK
         whole = np.logical_and.reduceat(good, self._starts)
         return np.asarray(whole & entered & inside[self.source] & inside[self.target])
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from exactconley import limits
 from exactconley.dynamics.boxes.maps import Map
 from exactconley.dynamics.chaos.finding import Chaos
 from exactconley.dynamics.chaos.line import Enclosed
+from exactconley.dynamics.cubical.grid import Box
 from exactconley.dynamics.cubical.morse import MorseSet
 from exactconley.exact.column import Floats
 from exactconley.exact.interval import quiet
@@ -41,27 +41,20 @@ _ATTEMPTS, _MARGIN = 10, 0.02
 def find_chaos(f: Map, sets: Sequence[MorseSet], effort: float) -> Chaos | None:
     """The most entropy that a search of this effort proves in some Morse sets. It is repeatable."""
     grid = sets[0].grid
-    origin, end = np.array(grid.bounds(np.hstack([each.cells for each in sets])), float).T
+    bounds = grid.bounds(np.hstack([each.cells for each in sets]))
+    origin, end = np.array(bounds, float).T
     g = Scaled(f, grid.box, origin, end - origin)
     cost = max(f.formula.cost, _LEAST_COST) * (f.dimension + len(f.moving))
     effort *= min(1, _SHORT_FORMULA / len(f.formula.operations))
     effort = min(effort, limits.CHAOS_WORK // cost / _BOXES)
-    witness = _by_coverings(g, effort) if f.dimension == 1 else _by_chains(g, sets, effort)
+    witness = _by_coverings(g, bounds, effort) if f.dimension == 1 else _by_chains(g, sets, effort)
     return Chaos.stated(witness, sets, len(f.moving)) if witness else None
 
 
-def _by_coverings(g: Scaled, effort: float) -> dict[str, Any] | None:
+def _by_coverings(g: Scaled, bounds: Box, effort: float) -> dict[str, Any] | None:
     nodes = int(_NODES * np.clip(effort, 0.2, 10))
-    turns = _turns(g, 2 * nodes)
-    # All the entropy is between the turns' orbits, and nodes beyond them would be wasted.
-    orbits = [turns[:, None]]
-    for _ in range(16):
-        orbits.append(np.nan_to_num(g.step(orbits[-1])).clip(0, 1))
-    lo, hi = g.origin + g.unit * [np.min(orbits, initial=1), np.max(orbits, initial=0)]
-    lo, hi = max(Fraction(lo), g.region[0][0]), min(Fraction(hi), g.region[0][1])
-    if lo >= hi:
-        return None
-    return Enclosed(g.f.formula, lo, hi).witness(g.origin + g.unit * turns, nodes)
+    turns = g.origin + g.unit * _turns(g, 2 * nodes)
+    return Enclosed(g.f.formula, *bounds[0]).witness(turns, nodes)
 
 
 def _turns(g: Scaled, most: int) -> Floats:
