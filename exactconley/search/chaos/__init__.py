@@ -1,7 +1,6 @@
 """The search for chaos in a formula. `dynamics/chaos/` proves whatever it proposes."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -33,8 +32,7 @@ _LENGTHS = 0.04, 0.015, 0.005, 0.0015, 0.0005, 0.00015
 # With these shares of the estimated entropy, no shorter bases are tried, and no other population.
 # Nor are shorter bases of use once an ample share of the boxes is sound.
 _AMPLE, _ENOUGH = 0.8, 0.25
-# The attempts that bound a fruitless search, and the margin that keeps points off the sides.
-_ATTEMPTS, _MARGIN = 10, 0.02
+_ATTEMPTS = 10  # These bound a fruitless search.
 
 
 @quiet
@@ -99,16 +97,13 @@ def _witness(g: Scaled, found: Weighed) -> dict[str, Any] | None:
     return found.chains.witness(g.f, g.region, Decimal(str(found.entropy)), found.vector)
 
 
-def _populations(g: Scaled, sets: Sequence[MorseSet]) -> Iterator[Population]:
-    """Those that grow, the quickest first. Then again without the sides, where no box fits."""
+def _populations(g: Scaled, sets: Sequence[MorseSet]) -> list[Population]:
+    """Those that grow, the quickest first."""
     random = np.random.default_rng(0)
     cells = np.hstack([random.choice(s.cells, _SEEDS // len(sets) + 1, axis=1) for s in sets])
     seeds = (random.uniform(*sets[0].grid.corners(cells)).T - g.origin) / g.unit
-    for cut in (g, replace(g, margin=_MARGIN)):
-        found = [Population.settled(cut, seeds, u + 1, random) for u in range(g.f.dimension)]
-        if not any(found):
-            return
-        yield from sorted(filter(None, found), key=lambda each: -each.rate)
+    found = [Population.settled(g, seeds, u + 1, random) for u in range(g.f.dimension)]
+    return sorted(filter(None, found), key=lambda each: -each.rate)
 
 
 def _attempt(population: Population, length: float, effort: float) -> tuple[Weighed, float]:

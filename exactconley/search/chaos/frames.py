@@ -22,8 +22,6 @@ class Scaled:
     region: Box
     origin: Floats
     unit: Floats
-    # Points this near to the sides of the cube count as gone.
-    margin: float = 0
 
     def step(self, x: Floats, times: int = 1) -> Floats:
         x = self.origin + self.unit * x
@@ -36,7 +34,7 @@ class Scaled:
         return slopes * (self.unit / self.unit[:, None])
 
     def inside(self, x: Floats) -> Mask:
-        return np.asarray((np.abs(x - 0.5) < 0.5 - self.margin).all(-1))
+        return np.asarray((np.abs(x - 0.5) < 0.5).all(-1))
 
 
 class Bases(NamedTuple):
