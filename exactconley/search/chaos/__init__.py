@@ -29,10 +29,8 @@ _LEAST_COST = 10  # What the shortest formulas count for in the limit on work.
 # The bases' lengths, in turn. Long ones need few boxes, and short ones suffer less from the map's
 # bend. The first is only for wide parameters, which need room.
 _LENGTHS = 0.04, 0.015, 0.005, 0.0015, 0.0005, 0.00015
-# With these shares of the estimated entropy, no shorter bases are tried, and no other population.
-# Nor are shorter bases of use once an ample share of the boxes is sound.
-_AMPLE, _ENOUGH = 0.8, 0.25
-_ATTEMPTS = 10  # These bound a fruitless search.
+# No shorter bases are tried once this share of the estimated entropy, or of the boxes, is proved.
+_AMPLE = 0.8
 
 
 @quiet
@@ -71,23 +69,22 @@ def _turns(g: Scaled, most: int) -> Floats:
 
 def _by_chains(g: Scaled, sets: Sequence[MorseSet], effort: float) -> dict[str, Any] | None:
     """Make a few attempts at an effort of 1 at most, and repeat the best with the whole effort."""
-    tried: list[tuple[Weighed, Population, float]] = []
+    best = None
     for population in _populations(g, sets):
-        if any(found.entropy > _ENOUGH * population.rate for found, _, _ in tried):
-            break
-        before = 0.0
-        for length in _LENGTHS[not g.f.moving :][: _ATTEMPTS - len(tried)]:
+        for length in _LENGTHS[not g.f.moving :]:
             found, sound = _attempt(population, length, min(effort, 1))
-            tried.append((found, population, length))
-            ample = found.entropy > _AMPLE * population.rate or (found.entropy and sound > _AMPLE)
-            if ample or found.entropy < before:
+            if best and found.entropy <= best.entropy:
                 break
-            before = found.entropy
-    if not any(found.entropy for found, _, _ in tried):
+            if found.entropy:
+                best, chosen = found, length
+                if max(found.entropy / population.rate, sound) > _AMPLE:
+                    break
+        if best:
+            break
+    if not best:
         return None
-    best, population, length = max(tried, key=lambda each: each[0].entropy)
     if effort > 1:
-        found = _attempt(population, length / effort ** (1 / 3), effort)[0]
+        found = _attempt(population, chosen / effort ** (1 / 3), effort)[0]
         if found.entropy > best.entropy and (witness := _witness(g, found)):
             return witness
     return _witness(g, best)
