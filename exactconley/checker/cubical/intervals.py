@@ -99,7 +99,11 @@ def floor(a: Interval) -> Interval | None:
 
 
 def tanh(a: Interval) -> Interval:
-    return _within_one(a[0].tanh(), a[1].tanh())
+    lo, hi = a[0].tanh(), a[1].tanh()
+    # It lies between 0 and its argument, which rounding hides where that is tiny.
+    lo = a[0] if a[0] < _ZERO and not lo > a[0] else lo
+    hi = a[1] if a[1] > _ZERO and not hi < a[1] else hi
+    return _within_one(lo, hi)
 
 
 def sin(a: Interval) -> Interval:

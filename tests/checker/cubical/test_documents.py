@@ -4,6 +4,7 @@ import base64
 import json
 import random
 import zlib
+from fractions import Fraction
 from functools import cache
 
 import numpy as np
@@ -338,6 +339,13 @@ def test_a_long_formula_keeps_all_its_pieces(monkeypatch):
 @pytest.mark.parametrize("formula", ["sqrt(1 - tanh(200*x))", "1/exp(exp(800*x))"])
 def test_formulas_that_exhaust_128_bits_verify(formula):
     stated = prove(formula, [(0, 1)], cells=16, effort=0).to_dict()
+    assert verdict(stated) == "proved"
+
+
+def test_tanh_keeps_a_box_so_small_that_128_bits_take_it_for_the_identity():
+    end = Fraction(1, 2**70)
+    stated = prove("tanh(x)", [(-end, end)], cells=4, effort=0).to_dict()
+    assert not stated["morse_sets"][0].get("cut")
     assert verdict(stated) == "proved"
 
 
