@@ -137,6 +137,15 @@ def test_two_stable_orbits_in_one_morse_set_are_bistable():
     assert [f.attractors for f in result.findings if f.kind == "bistability"] == [2]
 
 
+@pytest.mark.parametrize(
+    "term", ["floor(CUSP)", "sqrt(floor(x/2 + 1/4))", "min(0, CUSP + 1)", "max(0, CUSP - 1)"]
+)
+def test_a_cusp_that_does_not_reach_the_value_leaves_the_orbit_provable(term):
+    result = prove("x/2 + 1/4 + " + term.replace("CUSP", "sqrt(abs(x - 1/2))"), UNIT, cells=16)
+    assert result.verdict.kind == "steady"
+    ec.verify(result.to_dict())
+
+
 def test_sets_that_hold_no_orbit():
     result = prove("x + 0.01", UNIT, cells=8)
     assert result.morse_sets and result.complete and "leaves the box" in str(result.verdict)

@@ -50,6 +50,10 @@ def _speed(
         return intervals.if_less(True, a, b, *moves[2:])
     if name == "==":
         return intervals.if_equal(a, b, *moves[2:])
+    if name in ("min", "max"):
+        return intervals.if_less(True, a, b, *(moves if name == "min" else reversed(moves)))
+    if name == "floor":  # It is continuous, and so constant.
+        return _ZERO
     if None in moves:
         return None
     match name:
@@ -61,10 +65,6 @@ def _speed(
             return negative(*moves)
         case "abs":
             return intervals.if_less(True, a, _ZERO, negative(*moves), *moves)
-        case "min":
-            return intervals.if_less(True, a, b, *moves)
-        case "max":
-            return intervals.if_less(True, a, b, *reversed(moves))
     total = None
     for k, move in enumerate(moves):
         if move is not _ZERO:
@@ -104,6 +104,4 @@ def _partial(
             return negative(intervals.sin(a))
         case "tanh":
             return intervals.subtract(_ONE, intervals.whole_power(2, value))
-        case "floor":
-            return _ZERO
     return None
