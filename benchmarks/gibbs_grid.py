@@ -3,7 +3,7 @@
 import json
 import warnings
 from collections.abc import Iterator
-from contextlib import redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 from fractions import Fraction
 from functools import partial
 from io import StringIO
@@ -79,7 +79,7 @@ def command_rows() -> Iterator[list[str]]:
         file = Path(folder) / "orbit.csv"
         for (theta, start), n in product((("3.8", "0.3"), ("3.99", "0.41")), (20, 23, 26)):
             file.write_text("\n".join(["y", *map(str, observe(theta, start, n, 0.05))]))
-            with redirect_stdout(StringIO()) as printed:
+            with redirect_stdout(StringIO()) as printed, redirect_stderr(StringIO()):
                 time = best_of(partial(cli.main, ["gibbs", str(file), *options.split()]), 1)
             ends = json.loads(printed.getvalue())["log_evidence"]
             width = float(ends["upper"]) - float(ends["lower"])

@@ -16,7 +16,7 @@ import numpy as np
 import exactconley as ec
 from benchmarks.timing import best_of, table
 
-LENGTHS, SEEDS = (100, 300), range(5)
+LENGTHS, SEEDS = (100, 300), range(200, 210)  # Lower seeds were in view during tuning.
 
 
 def iterated(step, start=(0.2, 0.4), disturbed=0.0, observed=0.0, within=(-np.inf, np.inf)):
@@ -172,7 +172,7 @@ def _counts(tally):
 
 def chaos():
     for k, (name, make) in enumerate(FAMILIES["chaotic"].items()):
-        series = (make(100, np.random.default_rng([k, seed])) for seed in range(20))
+        series = (make(100, np.random.default_rng([k, seed])) for seed in range(200, 220))
         yield name, sum(ec.certify(values).verdict.kind == "chaotic" for values in series)
 
 

@@ -29,6 +29,7 @@ NOISES = {
     "uneven": lambda random, u: random.normal(size=len(u)) * (0.25 + 1.5 * u),
 }
 SIZES = 20, 40, 100, 400, 1000
+FIRST_SEED = 100  # Lower ones were used in tuning.
 
 
 def holds(f, condition) -> bool:
@@ -60,7 +61,7 @@ def run(maps, noises, sizes, repeats: int, seed: list[int]) -> np.ndarray:
 def rows():
     """Each family's counts by the number of samples and, for the smooth maps, by the noise."""
     families = ("smooth", SMOOTH, 8), ("tents", TENTS, 8), ("a cusp", CUSPS, 8)
-    for seed, (name, maps, repeats) in enumerate(families):
+    for seed, (name, maps, repeats) in enumerate(families, FIRST_SEED):
         counts = np.array(
             [
                 [run(maps.values(), [noise], [n], repeats, [seed, k, n]) for n in SIZES]

@@ -35,6 +35,9 @@ _PLAIN = 10
 # The pace has changed if it differs by this factor between two eras, each at least this share of
 # the series. Less takes a calm spell for a change.
 _PACE_RATIO, _SHORTEST_ERA = 3.0, 0.15
+# Steps shrink gradually if their logarithms spread by this share of their fall; a geometric decay
+# gives over 0.3. More takes a quick approach for a change, and less overlooks a sudden stop.
+_GRADUAL = 0.15
 # Runs travel to their level if they start this many times as far from it, in mean square.
 _STILL = 4
 # Groups have levels of their own if less than this share of the variance lies within them.
@@ -193,8 +196,9 @@ def _change_of_pace(rule: Autoregression) -> Rival | None:
     growth = np.exp(sizes[later].mean() - sizes[~later].mean())
     unexplained = 1 - np.corrcoef(later, sizes)[0, 1] ** 2 + 1e-9
     lead = -len(sizes) / 2 * np.log(unexplained) - _CLEAR - np.log(len(sizes))
-    # Steps that shrink under a rule of one lag are only the approach to its attractor.
-    plain = growth > _PACE_RATIO or (growth < 1 / _PACE_RATIO and rule.lags != 1)
+    # Steps that shrink bit by bit under a rule of one lag are only the approach to its attractor.
+    approach = rule.lags == 1 and sizes[~later].std() > _GRADUAL * abs(np.log(growth))
+    plain = growth > _PACE_RATIO or (growth < 1 / _PACE_RATIO and not approach)
     # Chaos has calm spells, where it passes near an unstable orbit.
     return _turn(rule.line, cut, lead) if plain and lead > 0 and not rule.stretches else None
 

@@ -216,3 +216,13 @@ def test_the_evidence_is_that_of_the_dense_gaussian():
 def test_a_constant_series_is_refused():
     with pytest.raises(ec.InputError, match="always 3"):
         ec.certify([3] * 20)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_alternation_that_stops_changes_and_one_that_dies_away_does_not(seed):
+    t, noise = np.arange(100), 0.05 * np.random.default_rng(seed).normal(size=100)
+    assert ec.certify((t < 50) * (-1.0) ** t + noise).verdict.kind == "changes"
+    values = [3.0]
+    for kick in noise:
+        values.append(-0.85 * values[-1] + kick)
+    assert ec.certify(values).verdict.kind != "changes"
