@@ -18,9 +18,7 @@ from exactconley.tables.regions import size
 
 logistic = partial(ec.sweep, "r*x*(1 - x)", [(0, 1)], {"r": (2.5, 4)})
 LESLIE_BOX = [(0, 320), (0, 224)]
-leslie = partial(
-    ec.sweep, "(a*x + b*y)*exp(-0.1*(x + y)), 0.7*x", LESLIE_BOX
-)
+leslie = partial(ec.sweep, "(a*x + b*y)*exp(-0.1*(x + y)), 0.7*x", LESLIE_BOX)
 # Each bifurcation, and what is proved before and after it.
 CHANGES = {
     "3": (3, "a stable fixed point", "a stable cycle of period 2"),
