@@ -1,6 +1,11 @@
 """Property tests are seeded, and never timed."""
 
+import os
+
 from hypothesis import HealthCheck, settings
+
+# With a worker on each core, NumPy's own threads would only compete. This precedes its import.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile(
     "seeded",
