@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from exactconley.certificates.certificate import Certificate
 from exactconley.certificates.certify import certify
-from exactconley.dynamics.findings import Finding
+from exactconley.dynamics.findings import Finding, disjoint_attractors
 from exactconley.errors import InputError, shown
 from exactconley.exact.arguments import checked_confidence, checked_executor
 from exactconley.exact.enclosure import Enclosure
@@ -200,15 +200,10 @@ def _row(options: dict[str, Any], part: Part) -> SampleRow:
 
 
 def _behind(verdict: Verdict, findings: list[Finding]) -> list[Finding]:
-    """The findings that say where the verdict happens."""
+    """The findings that say where the verdict happens. Chaos that samples force has none."""
     if verdict.kind == "chaotic":
-        return [max(findings, key=lambda finding: finding.entropy or 0)]
-    orbits, attractors = (
-        [f for f in findings if f.kind == k] for k in ("stable-orbit", "attractor")
-    )
-    if verdict.kind == "bistable":
-        return attractors if len(attractors) > len(orbits) else orbits
-    return (orbits + attractors)[:1]
+        return sorted((f for f in findings if f.entropy), key=lambda f: -(f.entropy or 0))[:1]
+    return disjoint_attractors(findings)
 
 
 def _in_brief(verdict: Verdict) -> str:

@@ -117,3 +117,20 @@ def test_pandas_goes_in_and_comes_out():
 def test_bad_options_are_refused(run, options, message):
     status, _, err = run(options, "pot,t,n", [("a", t, v) for t, v in enumerate(CALM)])
     assert status == 2 and message in err
+
+
+def test_chaos_that_the_samples_force_borrows_no_attractors_place():
+    x = np.linspace(0.02, 0.99, 400)
+    (row,) = ec.certify_each({"a": (x, 3.7 * x * (1 - x))}, sigma2="1/400")
+    assert [each.kind for each in row.certificate.findings] == ["attractor", "fixed-point"]
+    assert (row.verdict.kind, row.intervals, row.place) == ("chaotic", (), "")
+
+
+def test_a_bistable_row_has_both_a_stable_point_and_an_attractor_elsewhere():
+    x = np.linspace(0, 1, 600)
+    y = np.interp(x, [0, 0.3, 0.5, 0.6, 0.75, 0.9, 1], [0.13, 0.17, 0.68, 0.7, 0.9, 0.66, 0.66])
+    (row,) = ec.certify_each({"a": (x, y + np.random.default_rng(0).normal(0, 0.01, 600))})
+    found = row.certificate.findings
+    (point,) = (each for each in found if each.kind == "stable-orbit")
+    assert row.verdict.kind == "bistable" and point.intervals[0] in row.intervals
+    assert any(low > 0.4 for low, _ in row.intervals)
